@@ -1,0 +1,96 @@
+"""What is known of one trial: the content of trial.json, and what the tables are made from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+FORMAT = 1
+
+Status = Literal["ok", "invalid", "failed"]
+FactorValue = str | int | float | None
+
+# The tables' numeric columns, in order. A trial leaves out, or sets to None, what it does not know.
+MEASURES = (
+    "sent",
+    "captured",
+    "decoded",
+    "decoded_bytes",
+    "dropped",
+    "bypassed",
+    "lost_upstream",
+    "unaccounted",
+    "loss_percent",
+    "alerts",
+    "memcap_hits",
+    "wrong_thread",
+    "achieved_pps",
+    "drain_s",
+    "cpu_percent",
+    "memory_mib",
+    "host_cpu_percent",
+    "host_memory_mib",
+    "alerts_expected",
+    "wanted_pps",
+    "foreign",
+    "bypassed_bytes",
+    "swapped_pages",
+    "rules_loaded",
+    "rules_rejected",
+)
+TIMINGS = ("start_s", "traffic_s", "stop_s")
+
+
+@dataclass
+class Series:
+    """Values over time, in seconds from the start of traffic."""
+
+    seconds: list[float]
+    values: list[float]
+
+
+@dataclass
+class Thread:
+    """One packet thread of the engine."""
+
+    name: str
+    packets: int | None = None
+    cpu_percent: float | None = None
+
+
+@dataclass
+class Engine:
+    """What the engine said about itself."""
+
+    version: str | None = None
+    profiling: bool | None = None
+    warnings: list[str] = field(default_factory=list)
+    rejected_rules: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Trial:
+    id: str
+    factors: dict[str, FactorValue]
+    repetition: int | None = None
+    status: Status = "ok"
+    reason: str = ""
+    measures: dict[str, float | None] = field(default_factory=dict)
+    # None where the logs cannot tell. `shortfalls` says why not: "loss", "backlog", "memcap", "missed canaries".
+    loss_free: bool | None = None
+    shortfalls: list[str] = field(default_factory=list)
+    flows_reused: bool | None = None
+    # Named counters behind `memcap_hits` and `lost_upstream`, the non-zero ones only.
+    memcaps: dict[str, int] = field(default_factory=dict)
+    upstream_losses: dict[str, int] = field(default_factory=dict)
+    engine: Engine = field(default_factory=Engine)
+    threads: list[Thread] = field(default_factory=list)
+    # Cumulative: captured, decoded, dropped. Levels: cpu_percent, memory_mib (the engine), host_cpu_percent,
+    # host_softirq_percent, host_memory_mib (the receiver), sender_cpu_percent, sender_memory_mib (the replays).
+    series: dict[str, Series] = field(default_factory=dict)
+    # Only trials run by suribench have these.
+    cell: str | None = None
+    attempt: int | None = None
+    receiver: str | None = None
+    sender: str | None = None
+    started: str | None = None

@@ -1,0 +1,17 @@
+---
+namespace: suribench
+name: lab
+version: 0.1.0
+readme: README.md
+description: Provision Suricata receivers and traffic senders, run a test matrix on them and summarize the logs
+authors:
+  - The suribench maintainers
+license:
+  - GPL-3.0-or-later
+tags: [networking, security, linux, suricata, benchmark]
+build_ignore:
+  - .*
+  - "*.tar.gz"
+  - collections
+  - results
+  - tests

@@ -1,0 +1,23 @@
+import tarfile
+from pathlib import Path
+
+import pytest
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def shared_data(tmp_path_factory):
+    """Unpack a reference archive once and return its folder: shared_data("captures") / "web.pcap"."""
+    root = tmp_path_factory.mktemp("shared")
+
+    def unpack(name):
+        archive = SHARED_DATA / f"{name}.tar.gz"
+        if not archive.exists():
+            pytest.skip(f"the reference data {archive.name} is not in ../shared/data")
+        if not (root / name).exists():
+            with tarfile.open(archive) as tar:
+                tar.extractall(root, filter="data")
+        return root / name
+
+    return unpack
