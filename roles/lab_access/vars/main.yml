@@ -1,0 +1,2 @@
+---
+__lab_access_apt_port: 10800
