@@ -41,6 +41,10 @@ MEASURES = (
 TIMINGS = ("start_s", "traffic_s", "stop_s")
 
 
+class InputError(Exception):
+    """Logs or results that cannot be used. The message names the cause and the remedy."""
+
+
 @dataclass
 class Series:
     """Values over time, in seconds from the start of traffic."""
@@ -56,6 +60,8 @@ class Thread:
     name: str
     packets: int | None = None
     cpu_percent: float | None = None
+    # In autofp mode the workers count no packets, so their TCP sessions show the balance.
+    sessions: int | None = None
 
 
 @dataclass
@@ -65,7 +71,12 @@ class Engine:
     version: str | None = None
     profiling: bool | None = None
     warnings: list[str] = field(default_factory=list)
+    # Each as "sid 5: the reason".
     rejected_rules: list[str] = field(default_factory=list)
+    rules_loaded: int | None = None
+    rules_rejected: int | None = None
+    # None where the log mentions no XDP or eBPF filter.
+    filter_loaded: bool | None = None
 
 
 @dataclass
@@ -80,6 +91,8 @@ class Trial:
     loss_free: bool | None = None
     shortfalls: list[str] = field(default_factory=list)
     flows_reused: bool | None = None
+    # What a reader of this trial's figures should know, such as that its log was cut off.
+    notes: list[str] = field(default_factory=list)
     # Named counters behind `memcap_hits` and `lost_upstream`, the non-zero ones only.
     memcaps: dict[str, int] = field(default_factory=dict)
     upstream_losses: dict[str, int] = field(default_factory=dict)

@@ -1,0 +1,17 @@
+"""Readers of Suricata's and tcpreplay's logs. They import without pandas, so that plugins can use them."""
+
+from .console import parse_console, read_console
+from .counters import Counters, read_counters
+from .tcpreplay import Replay, parse_tcpreplay, read_tcpreplay
+from .trial import trial_from_logs
+
+__all__ = [
+    "Counters",
+    "Replay",
+    "parse_console",
+    "parse_tcpreplay",
+    "read_console",
+    "read_counters",
+    "read_tcpreplay",
+    "trial_from_logs",
+]

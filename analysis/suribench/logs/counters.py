@@ -1,0 +1,124 @@
+"""Suricata's counters for the last run in an eve.json or stats.log."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..record import Series, Thread
+from .eve import read_eve
+from .files import plain_name
+from .records import TOTAL, Table
+from .statslog import read_stats_log
+
+# Counts of work refused, or of live flows evicted, for want of memory. Names alone mislead: in Suricata 8,
+# host.memcap and ippair.memcap are the settings, while flow.memcap and http.memcap count hits.
+MEMCAP_COUNTERS = (
+    "flow.memcap",
+    "flow.get_used",
+    "flow.get_used_failed",
+    "tcp.ssn_memcap_drop",
+    "tcp.segment_memcap_drop",
+    "http.memcap",
+    "ftp.memcap",
+    "dns.memcap_state",
+    "dns.memcap_global",
+    "defrag.max_frag_hits",
+    "defrag.max_frags_reached",
+    "defrag.max_trackers_reached",
+)
+
+
+@dataclass
+class Counters:
+    """`totals` is empty where the log holds no stats record."""
+
+    totals: dict[str, int] = field(default_factory=dict)
+    threads: list[Thread] = field(default_factory=list)
+    # (captured, decoded, dropped) by seconds of uptime.
+    progress: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    runs: int = 0
+    cut_off: bool = False
+
+    @property
+    def memcaps(self) -> dict[str, int]:
+        hits = {name: self.totals[name] for name in MEMCAP_COUNTERS if self.totals.get(name)}
+        # The same refusals; 7.0.10 can leave flow.memcap at 0 and count them only in the other.
+        if "flow.memcap" in hits:
+            hits.pop("flow.get_used_failed", None)
+        return hits
+
+    def measures(self) -> dict[str, float | None]:
+        count = self.totals.get
+        decoded = count("decoder.pkts", 0)
+        # stats.log omits zeros. Packets decoded but never captured came from a file, which has no capture ring.
+        live = "capture.kernel_packets" in self.totals or not decoded
+        return {
+            "captured": count("capture.kernel_packets", 0) if live else None,
+            "decoded": decoded,
+            "decoded_bytes": count("decoder.bytes", 0),
+            "dropped": count("capture.kernel_drops", 0) if live else None,
+            "alerts": count("detect.alert", 0),
+            "memcap_hits": sum(self.memcaps.values()),
+            # Releases that have flow.wrk.* also have this counter.
+            "wrong_thread": count("tcp.pkt_on_wrong_thread", 0 if self._has("flow.wrk.") else None),
+        }
+
+    def series(self, traffic_began_uptime: float | None = None) -> dict[str, Series]:
+        """Cumulative packets from the start of traffic, which by default is the last record without any."""
+        began = self._last_idle_uptime() if traffic_began_uptime is None else traffic_began_uptime
+        points = {uptime: values for uptime, values in self.progress.items() if uptime > began}
+        if not points:
+            return {}
+        seconds = [0, *(round(uptime - began, 3) for uptime in points)]
+        known = self.measures()
+        return {
+            name: Series(seconds, [0, *values])
+            for name, values in zip(("captured", "decoded", "dropped"), zip(*points.values(), strict=True), strict=True)
+            if known[name] is not None
+        }
+
+    def _last_idle_uptime(self) -> int:
+        return max((uptime for uptime, values in self.progress.items() if not any(values)), default=0)
+
+    def _has(self, prefix: str) -> bool:
+        return any(name.startswith(prefix) for name in self.totals)
+
+
+def read_counters(path: Path | str) -> Counters:
+    """Read an eve.json (any *.json) or a stats.log, plain or compressed. Of several appended runs, the last counts."""
+    path = Path(path)
+    read = read_eve if plain_name(path.name).endswith(".json") else read_stats_log
+    counters, last = Counters(), None
+    for record in read(path):
+        counters.cut_off = record is None
+        if record is None:
+            continue
+        if last is None or record.uptime < last.uptime or record.progress < last.progress:
+            counters.runs += 1
+            counters.progress = {}
+        counters.progress[record.uptime] = record.progress
+        last = record
+    if last:
+        table = last.table()
+        counters.totals = table.pop(TOTAL, None) or dict(sum(map(Counter, table.values()), Counter()))
+        counters.threads = _packet_threads(table)
+    return counters
+
+
+def _packet_threads(table: Table) -> list[Thread]:
+    autofp = any(name.lower().startswith("rx") for name in table)
+    threads = []
+    for name, counters in table.items():
+        if not (name.startswith(("W#", "Detect")) or any(key.startswith(("decoder.", "capture.")) for key in counters)):
+            continue
+        captures = not autofp or name.lower().startswith("rx")
+        threads.append(
+            Thread(
+                name,
+                packets=counters.get("decoder.pkts", 0) if captures else None,
+                sessions=None if autofp and captures else counters.get("tcp.sessions", 0),
+            )
+        )
+    return threads

@@ -1,0 +1,49 @@
+"""Log files, plain or compressed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from xopen import xopen
+
+from ..record import InputError
+
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+CHUNK_BYTES = 1 << 20
+# A decompressor that meets a cut discards the chunk in hand.
+COMPRESSED_CHUNK_BYTES = 1 << 13
+# Stands for the lost end of a compressed file, so that it reads like any other log that ends in mid-line.
+LOST_END = b"\0"
+
+
+def plain_name(name: str) -> str:
+    return name.rpartition(".")[0] if name.endswith(COMPRESSED) else name
+
+
+def read_chunks(path: Path) -> Iterator[bytes]:
+    size = COMPRESSED_CHUNK_BYTES if path.name.endswith(COMPRESSED) else CHUNK_BYTES
+    try:
+        with xopen(path, "rb", threads=0) as stream:
+            while chunk := stream.read1(size):  # type: ignore[attr-defined]
+                yield chunk
+    except EOFError:
+        yield LOST_END
+    except Exception as error:  # each decompressor has an exception class of its own
+        raise InputError(f"{path} cannot be read: {error}. Restore the file, or remove it.") from error
+
+
+def read_pieces(path: Path, boundary: bytes) -> Iterator[bytes]:
+    """The file in pieces of bounded size, each cut just before a `boundary`."""
+    pending: list[bytes] = []
+    for chunk in read_chunks(path):
+        if (cut := chunk.rfind(boundary)) >= 0:
+            yield b"".join([*pending, memoryview(chunk)[:cut]])
+            pending = [chunk[cut:]]
+        else:
+            pending.append(chunk)
+    yield b"".join(pending)
+
+
+def read_text(path: Path) -> str:
+    return b"".join(read_chunks(path)).decode("utf-8-sig", errors="replace")

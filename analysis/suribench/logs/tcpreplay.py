@@ -1,0 +1,57 @@
+"""The summary that tcpreplay prints at its end."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from .files import read_text
+
+ACTUAL = re.compile(r"Actual: (\d+) packets \((\d+) bytes\) sent in (\d+\.\d+) seconds")
+RATED = re.compile(r"([\d.]+) pps")
+FAILED = re.compile(r"Failed packets: +(\d+)")
+FAILED_WRITES = re.compile(r"Failed write attempts: (\d+)")
+TRUNCATED = re.compile(r"Truncated packets: +(\d+)")
+DEVICE_SUMMARY = "Statistics for network device"
+
+
+@dataclass
+class Replay:
+    """Without `complete`, tcpreplay died before its summary, and the counts are those of its last progress line."""
+
+    complete: bool = False
+    sent: int = 0
+    bytes: int = 0
+    seconds: float = 0.0
+    failed: int = 0
+    truncated: int = 0
+
+
+def read_tcpreplay(path: Path | str) -> Replay:
+    return parse_tcpreplay(read_text(Path(path)))
+
+
+def parse_tcpreplay(text: str) -> Replay:
+    """Read the last summary; `--stats` prints earlier ones along the way."""
+    summaries = list(ACTUAL.finditer(text))
+    if not summaries:
+        return Replay()
+    actual = summaries[-1]
+    rest = text[actual.end() :]
+    sent, seconds = int(actual[1]), float(actual[3])
+    # From one second up, the time is cut to two decimals; the rate keeps the precision.
+    if (rated := RATED.search(rest)) and float(rated[1]) >= 100:
+        seconds = sent / float(rated[1])
+    return Replay(
+        complete=DEVICE_SUMMARY in rest,
+        sent=sent,
+        bytes=int(actual[2]),
+        seconds=seconds,
+        failed=max(_sum(FAILED, rest), _sum(FAILED_WRITES, rest)),
+        truncated=_sum(TRUNCATED, rest),
+    )
+
+
+def _sum(pattern: re.Pattern[str], text: str) -> int:
+    return sum(map(int, pattern.findall(text)))
