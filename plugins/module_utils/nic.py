@@ -1,0 +1,143 @@
+"""Describe a test interface, and turn the options of module `nic` into its settings."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, Mapping
+
+from .errors import HostError
+from .settings import ethtool, link, system
+from .settings.knob import Knob, Settings, Subject, option_of
+
+# A Toeplitz key that repeats every 16 bits hashes both directions of a flow alike.
+_SYMMETRIC_PATTERN = ("6d", "5a")
+# These merge frames, so that no packet count would be right. They are never optional.
+_MERGING = ("offloads.gro", "offloads.lro", "offloads.rx-gro-hw")
+# Settings that go with an option of another name.
+_COMPANIONS = {"queues": "rss_table", "rss_key": "steering"}
+
+_VALUES: dict[str, dict[str, Any]] = {
+    "quiet": {"type": "bool"},
+    "promiscuous": {"type": "bool"},
+    "mtu": {"type": "int"},
+    "offloads": {"type": "bool"},
+    "pause": {"type": "bool"},
+    "queues": {"type": "int"},
+    "rss_key": {"type": "str", "no_log": False},
+    "hash_fields": {"type": "str", "choices": ["sd", "sdfn"]},
+    "ring": {"type": "int"},
+    "coalescing": {"type": "dict", "options": {"adaptive": {"type": "bool"}, "usecs": {"type": "int"}}},
+}
+_MAY_BE_OPTIONAL = ["offloads", "pause", "hash_fields", "ring", "coalescing"]
+OPTIONS = {
+    **_VALUES,
+    "optional": {"type": "list", "elements": "str", "choices": _MAY_BE_OPTIONAL, "default": []},
+    "keep": {"type": "list", "elements": "str", "choices": list(_VALUES), "default": []},
+}
+
+
+def read_nic(name: str) -> dict[str, Any]:
+    """Return what identifies an interface and how it is set, without counters. Unknown values are None."""
+    folder = system.path("/sys/class/net", name)
+    about = ethtool.describe(name)
+    driver = folder / "device/driver"
+    speed = system.read(folder / "speed") or ""
+    settings = _subject(name).actual
+    return {
+        "name": name,
+        "driver": about.get("driver") or (driver.resolve().name if driver.exists() else None),
+        "firmware": about.get("firmware-version") or None,
+        "bus": about.get("bus-info") or None,
+        "speed": int(speed) if speed.isdigit() else None,
+        "carrier": system.read(folder / "carrier") == "1",
+        "mtu": settings["mtu"],
+        "settings": settings,
+    }
+
+
+def wanted_nic(options: Mapping[str, Any]) -> Subject:
+    """Read an interface and give it the goal that the options of module `nic` describe."""
+    nic = _subject(options["name"])
+    wanted = {**_link_settings(options, nic.actual), **_receive_settings(options, nic)}
+    optional = {"steering", *(options.get("optional") or [])}
+    keep = options.get("keep") or []
+    return nic.want(
+        wanted,
+        optional=[setting for setting in wanted if option_of(setting) in optional and setting not in _MERGING],
+        keep=[*keep, *(_COMPANIONS[option] for option in keep if option in _COMPANIONS)],
+    )
+
+
+def restored_nic(name: str) -> Subject:
+    return _subject(name).want({})
+
+
+def is_symmetric(key: str) -> bool:
+    octets = key.split(":")
+    return octets[2:] == octets[:-2]
+
+
+def _subject(name: str) -> Subject:
+    knobs: list[Knob] = [link.Ipv6(name), link.Link(name)]
+    if system.installed("ethtool"):
+        # Whatever may reset the NIC comes before the RSS settings, which a reset may lose.
+        kinds = (ethtool.Features, ethtool.Pause, ethtool.Queues, ethtool.Ring, ethtool.Coalescing, ethtool.Rss)
+        knobs += [kind(name) for kind in kinds]
+        knobs += [ethtool.HashFields(name, flow_type) for flow_type in ethtool.FLOW_TYPES]
+    return Subject(name, knobs)
+
+
+def _parts(option: str, actual: Settings, value: Any) -> Settings:
+    """Give one value to every part of an option that the NIC has."""
+    return {setting: value for setting in actual if option_of(setting) == option}
+
+
+def _link_settings(options: Mapping[str, Any], actual: Settings) -> Settings:
+    wanted: Settings = {"up": True}
+    for option in ("mtu", "promiscuous"):
+        if options.get(option) is not None:
+            wanted[option] = options[option]
+    if options.get("quiet"):
+        wanted.update(_parts("quiet", actual, False))
+    for option in ("offloads", "pause"):
+        if options.get(option) is False:
+            wanted.update(_parts(option, actual, False))
+    return wanted
+
+
+def _receive_settings(options: Mapping[str, Any], nic: Subject) -> Settings:
+    wanted: Settings = {}
+    queues = options.get("queues")
+    if queues:
+        # A NIC that cannot count its queues has one.
+        wanted.update(_parts("queues", nic.actual, queues) or ({"queues": queues} if queues > 1 else {}))
+        wanted.update(_parts("rss_table", nic.actual, f"equal {queues}"))
+    if options.get("rss_key"):
+        wanted.update(_rss_key(options["rss_key"], nic))
+        wanted.update(_parts("steering", nic.actual, True))
+    if options.get("hash_fields"):
+        wanted.update({f"hash_fields.{flow_type}": options["hash_fields"] for flow_type in ethtool.FLOW_TYPES})
+    if options.get("ring"):
+        wanted["ring.rx"] = options["ring"]
+    for part, value in (options.get("coalescing") or {}).items():
+        if value is not None:
+            wanted[{"adaptive": "coalescing.adaptive-rx", "usecs": "coalescing.rx-usecs"}[part]] = value
+    return wanted
+
+
+def _rss_key(choice: str, nic: Subject) -> Settings:
+    if "rss_key" not in nic.actual:
+        return {"rss_key": choice}
+    length = len(nic.actual["rss_key"].split(":"))
+    if choice == "driver":
+        if is_symmetric(nic.original("rss_key")):
+            raise HostError(
+                f"{nic.name} had a symmetric RSS key before suribench touched it, so the driver's key is unknown. "
+                "Remove whatever sets that key, run playbooks/restore.yml and reboot."
+            )
+        return {"rss_key": nic.original("rss_key")}
+    key = ":".join((_SYMMETRIC_PATTERN * length)[:length]) if choice == "symmetric" else choice.lower()
+    if not re.fullmatch(":".join(["[0-9a-f]{2}"] * length), key):
+        raise HostError(f"The RSS key of {nic.name} must be symmetric, driver, or {length} bytes such as 6d:5a:...")
+    # Only Toeplitz uses the key.
+    return {"rss_key": key, **({"rss_key.function": "toeplitz"} if "rss_key.function" in nic.actual else {})}

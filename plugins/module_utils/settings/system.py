@@ -1,0 +1,66 @@
+"""The only door to the host's files and programs, so that tests can stand in for hardware."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from ..errors import HostError
+
+ROOT = Path("/")
+# An unprivileged user's PATH lacks sbin on Debian.
+_SEARCH_PATH = os.pathsep.join([*os.get_exec_path(), "/usr/sbin", "/sbin"])
+
+
+def path(*parts: str | int) -> Path:
+    """Locate a file of the host from the parts of its absolute path."""
+    return ROOT.joinpath(*(str(part).lstrip("/") for part in parts))
+
+
+def read(file: Path) -> str | None:
+    """Return a kernel attribute, or None where it is absent or has no value now."""
+    try:
+        return file.read_text(errors="replace").strip()
+    except OSError:
+        return None
+
+
+def write(file: Path, value: object) -> None:
+    try:
+        file.write_text(f"{value}\n")
+    except OSError as error:
+        raise HostError(f"writing {value} to {file}: {error.strerror}") from error
+
+
+def installed(program: str) -> bool:
+    return shutil.which(program, path=_SEARCH_PATH) is not None
+
+
+def run(*command: str | int) -> str:
+    """Return what a command printed. Raise HostError with its complaint if it fails."""
+    words = [str(word) for word in command]
+    try:
+        done = subprocess.run(
+            words, capture_output=True, errors="replace", env={"PATH": _SEARCH_PATH, "LC_ALL": "C"}, check=False
+        )
+    except FileNotFoundError as error:
+        raise HostError(f"{words[0]} is not installed. Run playbooks/provision.yml on this host.") from error
+    if done.returncode:
+        raise HostError(f"`{' '.join(words)}` said: {' '.join(done.stderr.split())}")
+    return done.stdout
+
+
+def ask(*command: str | int) -> str:
+    """Return what a command printed, or nothing where the host cannot answer it."""
+    try:
+        return run(*command)
+    except HostError:
+        return ""
+
+
+def ip(*arguments: str) -> list[dict[str, Any]]:
+    return json.loads(run("ip", "-json", *arguments).strip() or "[]")

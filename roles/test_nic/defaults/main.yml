@@ -1,0 +1,2 @@
+---
+test_nic_mtu: null
