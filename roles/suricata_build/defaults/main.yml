@@ -1,0 +1,3 @@
+---
+suricata_build_names: [package]
+suricata_build_xdp: false

@@ -1,0 +1,2 @@
+---
+__suricata_build_wanted: "{{ suricata_build_names | suribench.lab.resolve_builds(suricata_builds | default({})) }}"
