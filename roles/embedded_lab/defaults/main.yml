@@ -1,0 +1,2 @@
+---
+embedded_lab_name: embedded
