@@ -1,0 +1,5 @@
+"""Errors that the user can mend."""
+
+
+class InputError(Exception):
+    """An input cannot be used. The message names the cause and the remedy."""

@@ -1,0 +1,1 @@
+"""Captures, the built-in trace, and the plan for replaying them."""
