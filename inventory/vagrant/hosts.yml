@@ -1,0 +1,23 @@
+---
+# Two libvirt guests on this machine. `make vagrant-up` starts them and `make vagrant-down` removes them.
+receivers:
+  hosts:
+    vagrant-receiver:
+      sender: vagrant-sender
+      test_interfaces: [rx0]
+senders:
+  hosts:
+    vagrant-sender:
+      test_interfaces: [tx0]
+vagrant_lab:
+  hosts:
+    vagrant-receiver:
+    vagrant-sender:
+  vars:
+    shared_machine: true
+    allow_reboot: true
+    ansible_ssh_common_args: -F /var/lib/suribench-labs/vagrant/access/ssh_config
+    ansible_control_path_dir: /var/lib/suribench-labs/vagrant/access
+    # A busy guest under emulation takes longer than the default to accept a login.
+    ansible_ssh_timeout: 60
+    ansible_python_interpreter: /usr/bin/python3

@@ -1,0 +1,7 @@
+---
+- name: Start the Vagrant lab
+  hosts: localhost
+  gather_facts: false
+  become: true
+  roles:
+    - suribench.lab.vagrant_lab

@@ -1,0 +1,25 @@
+---
+argument_specs:
+  main:
+    short_description: Start the Vagrant lab
+    description:
+      - Boots two bare libvirt guests, C(vagrant-receiver) and C(vagrant-sender), joined by a cable that leads nowhere else.
+      - Run it as root on the controller. A lab that answers is left as it is; any other is replaced by a new one.
+    options:
+      vagrant_lab_box:
+        type: str
+        description:
+          - A Debian or Ubuntu box for libvirt, as a name in Vagrant's catalog, a URL or a C(.box) file.
+          - The default is the environment's C(VAGRANT_BOX). When empty, a Debian 13 box is built here.
+      vagrant_lab_receiver_cpus: {type: int, default: 4, description: "The receiver's CPUs, and its test NIC's queues."}
+      vagrant_lab_receiver_memory: {type: int, default: 3072, description: The receiver's memory in MiB.}
+      vagrant_lab_sender_cpus: {type: int, default: 2, description: The sender's CPUs.}
+      vagrant_lab_sender_memory: {type: int, default: 1024, description: The sender's memory in MiB.}
+      vagrant_lab_extra_mirrors:
+        type: list
+        elements: str
+        default: []
+        description: Each C(host:port) that apt may reach besides the box's own mirrors, such as a PPA's.
+  down:
+    short_description: Remove the Vagrant lab
+    description: Ends the guests and deletes their disks and keys. Cached images and boxes stay.

@@ -1,0 +1,71 @@
+---
+__vagrant_lab_dir: /var/lib/suribench-labs/vagrant
+__vagrant_lab_access: "{{ __vagrant_lab_dir }}/access"
+__vagrant_lab_container: "{{ __vagrant_lab_dir }}/container"
+__vagrant_lab_root: "{{ __vagrant_lab_dir }}/private/root"
+# Vagrant's working folder, /lab in the container.
+__vagrant_lab_work: "{{ __vagrant_lab_root }}/lab"
+__vagrant_lab_home: /var/cache/suribench/vagrant
+__vagrant_lab_ssh: [ssh, -F, "{{ __vagrant_lab_access }}/ssh_config", -oClearAllForwardings=yes, -oConnectTimeout=60]
+
+__vagrant_lab_network: 198.18.255.0/29
+__vagrant_lab_gateway: 198.18.255.1
+__vagrant_lab_guests:
+  vagrant-receiver:
+    cpus: "{{ vagrant_lab_receiver_cpus | int }}"
+    memory: "{{ vagrant_lab_receiver_memory | int }}"
+    address: 198.18.255.2
+    management_mac: "52:54:00:53:00:02"
+    interface: rx0
+    test_mac: "52:54:00:53:01:02"
+    queues: "{{ vagrant_lab_receiver_cpus | int }}"
+  vagrant-sender:
+    cpus: "{{ vagrant_lab_sender_cpus | int }}"
+    memory: "{{ vagrant_lab_sender_memory | int }}"
+    address: 198.18.255.3
+    management_mac: "52:54:00:53:00:03"
+    interface: tx0
+    test_mac: "52:54:00:53:01:03"
+    # With more, a replay that moves to another CPU could overtake its own packets.
+    queues: 1
+# What a running lab cannot change.
+__vagrant_lab_order:
+  box: "{{ vagrant_lab_box }}"
+  guests: "{{ __vagrant_lab_guests }}"
+
+# Frames that a tap holds per queue while its guest is busy: the most that new kernels allow.
+# The guests cannot count what a tap drops.
+__vagrant_lab_tap_frames: 32767
+
+__vagrant_lab_tools:
+  - ca-certificates
+  - e2fsprogs
+  - fdisk
+  - iproute2
+  - libvirt-clients
+  - libvirt-daemon
+  - libvirt-daemon-driver-network
+  - libvirt-daemon-driver-qemu
+  - libvirt-daemon-driver-storage
+  - qemu-system-x86
+  - qemu-utils
+  - socat
+  - tini
+  - vagrant
+  - vagrant-libvirt
+
+__vagrant_lab_box_packages:
+  - dbus
+  - grub-pc-bin
+  - grub2-common
+  - iproute2
+  - kmod
+  - linux-image-cloud-amd64
+  - openssh-server
+  - procps
+  - python3
+  - python3-apt
+  - sudo
+  - systemd-sysv
+  - tiny-initramfs
+  - udev

@@ -1,0 +1,9 @@
+# The Vagrant lab. `make vagrant-up VAGRANT_BOX=NAME` picks a box; see docs/vagrant.md.
+
+.PHONY: vagrant-up vagrant-down
+
+vagrant-up: .venv/.installed
+	$(PLAYBOOK) -i inventory/vagrant playbooks/vagrant_up.yml
+
+vagrant-down: .venv/.installed
+	$(PLAYBOOK) -i inventory/vagrant playbooks/vagrant_down.yml
