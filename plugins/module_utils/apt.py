@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 import subprocess
-import time
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Iterator
+
+from .errors import HostError
+from .waiting import wait_until
 
 LOCK_WAIT_S = 300
 POLICY = Path("/usr/sbin/policy-rc.d")
@@ -25,10 +27,6 @@ ENVIRONMENT = {
 }
 
 
-class AptError(Exception):
-    """A packaging command failed; the text is for the user."""
-
-
 def run(*command: str, cwd: Path | None = None) -> str:
     done = subprocess.run(
         command,
@@ -40,7 +38,7 @@ def run(*command: str, cwd: Path | None = None) -> str:
         errors="replace",
     )
     if done.returncode:
-        raise AptError(f"`{' '.join(command)}` failed:\n{done.stdout[-1500:]}{done.stderr[-1500:]}")
+        raise HostError(f"`{' '.join(command)}` failed:\n{done.stdout[-1500:]}{done.stderr[-1500:]}")
     return done.stdout
 
 
@@ -55,16 +53,18 @@ def installed() -> set[str]:
 
 
 def update_lists() -> None:
-    # Unlike dpkg's lock, apt cannot be told to wait for this one, and a new Ubuntu host holds it after booting.
-    deadline = time.monotonic() + LOCK_WAIT_S
-    while True:
+    def updated() -> bool:
         try:
             run("apt-get", "update", "--quiet")
-            return
-        except AptError as error:
-            if "Could not get lock" not in str(error) or time.monotonic() > deadline:
-                raise
-        time.sleep(1)
+        except HostError as error:
+            # Unlike dpkg's lock, apt cannot be told to wait for this one, which Ubuntu takes after booting.
+            if "Could not get lock" in str(error):
+                return False
+            raise
+        return True
+
+    if not wait_until(updated, LOCK_WAIT_S, interval=1):
+        raise HostError(f"Another program has held apt's lock for {LOCK_WAIT_S} s. Run this again when it has ended.")
 
 
 def candidate(name: str, release: str | None) -> str | None:
@@ -87,7 +87,7 @@ def plan(relations: list[str], release: str | None) -> list[str]:
 def install(relations: list[str], release: str | None = None) -> None:
     """Satisfy `relations`. Removes nothing, starts no service and leaves a Suricata package as it is."""
     if "suricata" in plan(relations, release):
-        raise AptError(
+        raise HostError(
             f"Installing {', '.join(relations)} would install or upgrade the system's own suricata package. "
             "If you want that, do it yourself with apt, then run this again."
         )

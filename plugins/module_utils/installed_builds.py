@@ -8,16 +8,13 @@ import subprocess
 from pathlib import Path
 from typing import Any, Dict
 
+from .errors import HostError
+
 Build = Dict[str, Any]
 
 # Below a build's prefix: an unpacked package's folders, then those of `make install`.
 BINARIES = ("usr/bin/suricata", "bin/suricata")
 CONFIG_FOLDERS = ("etc/suricata", "usr/share/suricata", "share/suricata")
-EBPF_FOLDERS = ("usr/lib/suricata/ebpf", "usr/share/suricata/ebpf", "lib/suricata/ebpf", "share/suricata/ebpf")
-
-
-class BuildError(Exception):
-    """A build cannot be used; the text is for the user."""
 
 
 def is_installed(build: Build) -> bool:
@@ -28,7 +25,7 @@ def is_installed(build: Build) -> bool:
     return stamp.is_file() and stamp.read_text() == build["fingerprint"]
 
 
-def describe(build: Build) -> dict[str, Any]:
+def describe(build: Build, filters: Path | None) -> dict[str, Any]:
     if build["kind"] == "binary":
         binary = Path(build["binary"])
         # /usr/bin/suricata keeps its configuration in /etc, any other in its own prefix.
@@ -42,20 +39,22 @@ def describe(build: Build) -> dict[str, Any]:
         return str(found) if found else None
 
     build_info = _build_info(build, binary)
+    features = parse_build_info(build_info)
+    _require_options(build, features)
     stock_config = build.get("config") or config("suricata.yaml")
     if stock_config and not Path(stock_config).is_file():
-        raise BuildError(f"suricata_builds.{build['name']}.config: the receiver has no file {stock_config}.")
+        raise HostError(f"suricata_builds.{build['name']}.config: the receiver has no file {stock_config}.")
     return {
         "binary": str(binary),
         "sha256": hashlib.sha256(binary.read_bytes()).hexdigest(),
         "build_info": build_info,
-        **parse_build_info(build_info),
+        **features,
         "stock_config": stock_config,
         "stock_config_text": Path(stock_config).read_text("utf-8", "replace") if stock_config else None,
         "classification_config": config("classification.config"),
         "reference_config": config("reference.config"),
         "threshold_config": config("threshold.config"),
-        "ebpf_files": {},
+        "ebpf_files": _ebpf_files(filters, features["version"]) if filters and features["ebpf"] else {},
     }
 
 
@@ -65,7 +64,7 @@ def parse_build_info(text: str) -> dict[str, Any]:
 
     version = re.search(r"Suricata version (\d+(?:\.\d+)+)", text)
     if version is None:
-        raise BuildError(f"This is not the output of `suricata --build-info`: {text[:200]!r}")
+        raise HostError(f"This is not the output of `suricata --build-info`: {text[:200]!r}")
     return {
         "version": version[1],
         "ebpf": enabled("eBPF support"),
@@ -73,6 +72,22 @@ def parse_build_info(text: str) -> dict[str, Any]:
         "hyperscan": enabled("Hyperscan support"),
         "profiling": enabled("Profiling enabled"),
     }
+
+
+def _require_options(build: Build, features: dict[str, Any]) -> None:
+    """configure carries on without a library that it cannot use."""
+    for option in ("ebpf", "hyperscan", "profiling"):
+        if build.get(option) is not None and build[option] != features[option]:
+            raise HostError(
+                f"The build {build['name']} has `{option}: {str(build[option]).lower()}`, but its --build-info says "
+                f"the opposite. Look for the cause in {build['prefix']}/config.log on the receiver, or change the option."
+            )
+
+
+def _ebpf_files(filters: Path, version: str) -> dict[str, str]:
+    # Suricata 5 changed the layout of the flow tables.
+    layout = "4" if version.startswith("4.") else "5"
+    return {file.stem: str(file) for file in sorted((filters / layout).glob("*.bpf"))}
 
 
 def _build_info(build: Build, binary: Path) -> str:
@@ -85,7 +100,7 @@ def _build_info(build: Build, binary: Path) -> str:
         else:
             remedy = f"Delete {build['prefix']} there, and the next run installs it afresh."
         cause = getattr(error, "stderr", None) or error
-        raise BuildError(f"The build {build['name']} does not run on the receiver ({cause}). {remedy}") from error
+        raise HostError(f"The build {build['name']} does not run on the receiver ({cause}). {remedy}") from error
 
 
 def _first(prefix: Path, names: tuple[str, ...]) -> Path | None:

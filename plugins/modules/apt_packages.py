@@ -35,6 +35,7 @@ missing:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import apt
+from ..module_utils.errors import HostError
 
 
 def main() -> None:
@@ -48,7 +49,7 @@ def main() -> None:
         if missing and not module.check_mode:
             apt.update_lists()
             apt.install(missing, module.params["release"])
-    except apt.AptError as error:
+    except HostError as error:
         module.fail_json(msg=str(error))
     diff = {"before": "", "after": "".join(f"{name}\n" for name in missing)}
     module.exit_json(changed=bool(missing), missing=missing, diff=diff)

@@ -11,6 +11,9 @@ options:
     type: list
     elements: dict
     required: true
+  filters:
+    description: The folder of the compiled eBPF filters, if they are wanted.
+    type: path
 """
 
 EXAMPLES = """
@@ -29,24 +32,41 @@ missing:
   returned: success
   type: list
   elements: str
+filters_missing:
+  description: Whether the filters are wanted, are absent, and would serve one of the builds.
+  returned: success
+  type: bool
+machine:
+  description: The host's architecture.
+  returned: success
+  type: str
 """
+
+import platform
+from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.installed_builds import BuildError, describe, is_installed
+from ..module_utils.errors import HostError
+from ..module_utils.installed_builds import describe, is_installed
 
 
 def main() -> None:
     module = AnsibleModule(
-        argument_spec={"builds": {"type": "list", "elements": "dict", "required": True}},
+        argument_spec={"builds": {"type": "list", "elements": "dict", "required": True}, "filters": {"type": "path"}},
         supports_check_mode=True,
     )
     wanted = module.params["builds"]
+    filters = Path(module.params["filters"]) if module.params["filters"] else None
     try:
-        builds = {build["name"]: describe(build) for build in wanted if is_installed(build)}
-    except BuildError as error:
+        builds = {build["name"]: describe(build, filters) for build in wanted if is_installed(build)}
+    except HostError as error:
         module.fail_json(msg=str(error))
-    module.exit_json(builds=builds, missing=[build["name"] for build in wanted if build["name"] not in builds])
+    missing = [build["name"] for build in wanted if build["name"] not in builds]
+    filters_missing = (
+        filters is not None and any(build["ebpf"] for build in builds.values()) and not (filters / "installed").exists()
+    )
+    module.exit_json(builds=builds, missing=missing, filters_missing=filters_missing, machine=platform.machine())
 
 
 if __name__ == "__main__":

@@ -45,13 +45,14 @@ from pathlib import Path
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import apt
+from ..module_utils.errors import HostError
 
 
 def unpack(name: str, version: str | None, release: str | None, prefix: Path) -> tuple[str, list[str]]:
     """Returns the version that it unpacked, and that package's dependencies."""
     version = version or apt.candidate(name, release)
     if version is None:
-        raise apt.AptError(
+        raise HostError(
             f"This host's apt sources have no package {name}. Debian 12 and Ubuntu 20.04 ship no Suricata, and "
             'other Ubuntu releases keep it in universe. Set the factor `suricata` to a release such as "8", '
             "or to an entry of suricata_builds with `backports: true` or a `ppa`."
@@ -68,7 +69,7 @@ def install_libraries(relations: list[str], release: str | None) -> None:
     # Builds share these, so they come from backports or a PPA only where the distribution's are too old.
     try:
         apt.plan(relations, None)
-    except apt.AptError:
+    except HostError:
         apt.install(relations, release)
     else:
         apt.install(relations)
@@ -101,7 +102,7 @@ def main() -> None:
     params = module.params
     try:
         version = unpack_suricata(params["package"], params["version"], params["release"], Path(params["prefix"]))
-    except apt.AptError as error:
+    except HostError as error:
         module.fail_json(msg=str(error))
     module.exit_json(changed=True, version=version)
 

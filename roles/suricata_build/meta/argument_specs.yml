@@ -12,3 +12,18 @@ argument_specs:
         description: Whether to supply XDP and eBPF filters for each build that has eBPF support.
         type: bool
         default: false
+      suricata_build_clang:
+        description: The command of a clang on the controller, such as C([clang]). By default, pip fetches one into the cache.
+        type: list
+        elements: str
+        default: []
+      suricata_build_cache:
+        description: Where the controller keeps tarballs and compiled filters. By default, C(suribench) in the user's cache.
+        type: path
+      suricata_build_compile_timeout:
+        description: The seconds that one build may take to compile.
+        type: int
+        default: 7200
+      suricata_build_libraries:
+        description: The C(tarball) and C(checksum) of C(pcre) and C(libbpf), which releases before 7 are compiled with.
+        type: dict

@@ -10,6 +10,10 @@
     loop_var: __suricata_build
     label: "{{ __suricata_build.name }}"
 
+- name: Supply the eBPF filters
+  ansible.builtin.include_tasks: filters.yml
+  when: __suricata_build_found.filters_missing
+
 - name: Publish the builds' facts
   ansible.builtin.set_fact:
     suricata_build_facts: "{{ __suricata_build_found.builds }}"

@@ -2,4 +2,5 @@
 - name: Read the installed builds
   suribench.lab.suricata_info:
     builds: "{{ __suricata_build_wanted }}"
+    filters: "{{ __suricata_build_filters if suricata_build_xdp | bool else omit }}"
   register: __suricata_build_found
