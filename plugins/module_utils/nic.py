@@ -6,7 +6,7 @@ import re
 from typing import Any, Mapping
 
 from .errors import HostError
-from .settings import ethtool, link, system
+from .settings import cpu, ethtool, link, system
 from .settings.knob import Knob, Settings, Subject, option_of
 
 # A Toeplitz key that repeats every 16 bits hashes both directions of a flow alike.
@@ -40,12 +40,11 @@ def read_nic(name: str) -> dict[str, Any]:
     """Return what identifies an interface and how it is set, without counters. Unknown values are None."""
     folder = system.path("/sys/class/net", name)
     about = ethtool.describe(name)
-    driver = folder / "device/driver"
     speed = system.read(folder / "speed") or ""
     settings = _subject(name).actual
     return {
         "name": name,
-        "driver": about.get("driver") or (driver.resolve().name if driver.exists() else None),
+        "driver": about.get("driver") or _bound_driver(name),
         "firmware": about.get("firmware-version") or None,
         "bus": about.get("bus-info") or None,
         "speed": int(speed) if speed.isdigit() else None,
@@ -55,16 +54,34 @@ def read_nic(name: str) -> dict[str, Any]:
     }
 
 
+def read_abilities(name: str) -> dict[str, int]:
+    """Return an interface's limits, with 0 for what it lacks."""
+    queues, ring, rss = ethtool.Queues(name), ethtool.Ring(name), ethtool.Rss(name)
+    queues.read()
+    ring.read()
+    key = rss.read().get("rss_key")
+    return {
+        "max_queues": queues.maximum,
+        "max_ring": ring.maximum,
+        "rss_table_size": rss.table_size,
+        "rss_key_bytes": len(key.split(":")) if key else 0,
+    }
+
+
 def wanted_nic(options: Mapping[str, Any]) -> Subject:
     """Read an interface and give it the goal that the options of module `nic` describe."""
     nic = _subject(options["name"])
     wanted = {**_link_settings(options, nic.actual), **_receive_settings(options, nic)}
     optional = {"steering", *(options.get("optional") or [])}
     keep = options.get("keep") or []
+    keep = [*keep, *(_COMPANIONS[option] for option in keep if option in _COMPANIONS)]
+    if _xdp_added_queues(nic, options.get("queues")):
+        del wanted["queues.combined"]
+        keep.append("queues")
     return nic.want(
         wanted,
         optional=[setting for setting in wanted if option_of(setting) in optional and setting not in _MERGING],
-        keep=[*keep, *(_COMPANIONS[option] for option in keep if option in _COMPANIONS)],
+        keep=keep,
     )
 
 
@@ -77,6 +94,18 @@ def is_symmetric(key: str) -> bool:
     return octets[2:] == octets[:-2]
 
 
+def _bound_driver(name: str) -> str | None:
+    driver = system.path("/sys/class/net", name, "device/driver")
+    return driver.resolve().name if driver.exists() else None
+
+
+def _xdp_added_queues(nic: Subject, queues: int | None) -> bool:
+    """While XDP is attached, virtio-net counts a transmit queue for each CPU among its combined ones."""
+    if not queues or _bound_driver(nic.name) != "virtio_net":
+        return False
+    return nic.actual.get("queues.combined") == queues + cpu.possible_count() and link.has_driver_xdp(nic.name)
+
+
 def _subject(name: str) -> Subject:
     knobs: list[Knob] = [link.Ipv6(name), link.Link(name)]
     if system.installed("ethtool"):
@@ -84,7 +113,7 @@ def _subject(name: str) -> Subject:
         kinds = (ethtool.Features, ethtool.Pause, ethtool.Queues, ethtool.Ring, ethtool.Coalescing, ethtool.Rss)
         knobs += [kind(name) for kind in kinds]
         knobs += [ethtool.HashFields(name, flow_type) for flow_type in ethtool.FLOW_TYPES]
-    return Subject(name, knobs)
+    return Subject("nic", name, knobs)
 
 
 def _parts(option: str, actual: Settings, value: Any) -> Settings:

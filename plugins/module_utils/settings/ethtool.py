@@ -154,10 +154,13 @@ class Coalescing(_EthtoolKnob):
 class Rss(_EthtoolKnob):
     """The hash function, its key, and the indirection table in the words that `ethtool -X` takes for it."""
 
+    table_size = 0
+
     def read(self) -> Settings:
         table, _, rest = self._show("-x").partition("RSS hash key:")
         settings: Settings = {}
         entries = [int(queue) for row in re.findall(r"^ *\d+:([ \d]+)$", table, re.MULTILINE) for queue in row.split()]
+        self.table_size = len(entries)
         if entries:
             settings["rss_table"] = _summarize_table(entries)
         key = re.match(r"\s*((?:[0-9a-f]{2}:)+[0-9a-f]{2})", rest)

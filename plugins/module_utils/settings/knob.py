@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Dict, Sequence
 
 from ..errors import HostError
@@ -54,12 +55,12 @@ class Outcome:
 class Subject:
     """One NIC, its IRQs or the CPUs: knobs in the order in which they must be turned, and their saved originals."""
 
-    def __init__(self, name: str, knobs: Sequence[Knob]) -> None:
+    def __init__(self, kind: str, name: str, knobs: Sequence[Knob]) -> None:
         self.name = name
         self.knobs = knobs
         self.actual = self._read()
-        self._file = system.path(ORIGINALS, f"{name}.json")
-        self._saved = json.loads(self._file.read_text()) if self._file.exists() else {"originals": {}, "refused": {}}
+        self._file = _state_file(kind, name)
+        self._saved = _load(self._file)
         self._wanted: Settings = {}
         self._optional: set[str] = set()
         self._leftovers: Settings = {}
@@ -78,6 +79,10 @@ class Subject:
         }
         return self
 
+    def overlook_missing(self) -> None:
+        """For check mode, where the queues that an earlier step would have made have no IRQs yet."""
+        self._wanted = {setting: value for setting, value in self._wanted.items() if setting in self.actual}
+
     def compare(self) -> list[dict[str, Any]]:
         """Return wanted against actual, without the optional settings that the host is known not to take."""
         return [
@@ -93,11 +98,12 @@ class Subject:
         complaints: dict[str, str] = {}
         if check_mode:
             self.actual = {**before, **{k: v for k, v in self._differences().items() if not self._excused(k)}}
-        elif any(not self._obstacle(setting) for setting in self._differences()):
+        else:
             asked = {setting: before[setting] for setting in self._wanted if setting in before}
             self._save({**asked, **self._saved["originals"]}, self._saved["refused"])
-            complaints = self._turn_knobs()
-            self.actual = self._read()
+            if any(not self._obstacle(setting) for setting in self._differences()):
+                complaints = self._turn_knobs()
+                self.actual = self._read()
         missed = {
             setting: self._obstacle(setting) or complaints.get(setting) or f"it reads {self.actual[setting]}"
             for setting in self._differences()
@@ -111,6 +117,10 @@ class Subject:
             after={self._label(setting): self.actual[setting] for setting in changed},
             not_applied=[self._explain(setting, reason) for setting, reason in missed.items()],
         )
+
+    def forget(self) -> None:
+        """Drop the originals that are left: those of settings that the host no longer has."""
+        self._save({}, {})
 
     def _read(self) -> Settings:
         return {setting: value for knob in self.knobs for setting, value in knob.read().items()}
@@ -177,6 +187,24 @@ class Subject:
 
     def _label(self, setting: str) -> str:
         return f"{self.name} {setting}"
+
+
+def changed_subjects(kind: str) -> list[str]:
+    """Return the names of the subjects of one kind that have originals saved."""
+    return sorted(file.stem[len(kind) + 1 :] for file in system.path(ORIGINALS).glob(f"{kind}-*.json"))
+
+
+def saved_originals(kind: str, name: str) -> Settings:
+    return _load(_state_file(kind, name))["originals"]
+
+
+def _state_file(kind: str, name: str) -> Path:
+    return system.path(ORIGINALS, f"{kind}-{name}.json")
+
+
+def _load(file: Path) -> dict[str, Settings]:
+    """`refused` holds [wanted, actual] of the settings that were tried in vain."""
+    return json.loads(file.read_text()) if file.exists() else {"originals": {}, "refused": {}}
 
 
 def option_of(setting: str) -> str:

@@ -36,6 +36,12 @@ class Link(Knob):
         system.run("ip", "link", "set", "dev", self.name, *words)
 
 
+def has_driver_xdp(name: str) -> bool:
+    """Tell whether an XDP program is attached in driver mode."""
+    driver_mode = 1
+    return system.ip("link", "show", "dev", name)[0].get("xdp", {}).get("mode") == driver_mode
+
+
 class Ipv6(Knob):
     """With IPv6 on, an interface sends solicitations and listener reports of its own accord."""
 

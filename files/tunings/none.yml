@@ -1,0 +1,3 @@
+---
+# The host as it was found, with the test interfaces quiet and their offloads off.
+xdp: none

@@ -1,0 +1,46 @@
+from __future__ import annotations
+
+DOCUMENTATION = """
+name: oldest_kernel
+short_description: Name the oldest kernel on which a host can do a tuning profile's XDP
+description: Unlike P(suribench.lab.plan_tuning#filter), it does not mind that the running kernel is older.
+author: The suribench maintainers
+positional: host, tuning_profiles
+options:
+  _input:
+    description: The profile's name.
+    type: str
+    required: true
+  host:
+    description: The C(host) that M(suribench.lab.host_info) returns.
+    type: dict
+    required: true
+  tuning_profiles:
+    description: The inventory's own profiles.
+    type: dict
+"""
+
+EXAMPLES = """
+oldest: "{{ 'septun2' | suribench.lab.oldest_kernel(described.host) }}"
+"""
+
+RETURN = """
+_value:
+  description: A version such as V(5.10), or an empty string if the profile uses no XDP.
+  type: str
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..plugin_utils.tuning import xdp
+from ..plugin_utils.tuning.profiles import load_profile
+
+
+def oldest_kernel(name: str, host: Mapping[str, Any], tuning_profiles: Mapping[str, Any] | None = None) -> str:
+    return xdp.oldest_kernel(load_profile(name, tuning_profiles), host) or ""
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {"oldest_kernel": oldest_kernel}

@@ -1,0 +1,50 @@
+from __future__ import annotations
+
+DOCUMENTATION = """
+name: tuning_refusal
+short_description: Say why a host cannot take a tuning profile
+description: Gives the message that P(suribench.lab.plan_tuning#filter) would fail with, so that a task can show it alone.
+author: The suribench maintainers
+positional: host, tuning_profiles
+options:
+  _input:
+    description: The profile's name.
+    type: str
+    required: true
+  host:
+    description: The C(host) that M(suribench.lab.host_info) returns.
+    type: dict
+    required: true
+  tuning_profiles:
+    description: The inventory's own profiles.
+    type: dict
+"""
+
+EXAMPLES = """
+refusal: "{{ 'septun2' | suribench.lab.tuning_refusal(described.host) }}"
+"""
+
+RETURN = """
+_value:
+  description: The cause and the remedy, or an empty string if the host can take the profile.
+  type: str
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..plugin_utils.errors import InputError
+from ..plugin_utils.tuning.plan import plan_tuning
+
+
+def tuning_refusal(name: str, host: Mapping[str, Any], tuning_profiles: Mapping[str, Any] | None = None) -> str:
+    try:
+        plan_tuning(name, {}, host, tuning_profiles)
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {"tuning_refusal": tuning_refusal}

@@ -1,0 +1,70 @@
+"""Describe a host for planning and for provenance: stable values only."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, Sequence
+
+from .cpu_lists import parse_cpu_list
+from .nic import read_abilities, read_nic
+from .settings import irq, system
+from .settings.cpu import CPUS, IdleStates
+from .settings.knob import saved_originals
+
+_CAP_SYS_RESOURCE = 24
+# The kernel's own share of the memory varies a little from boot to boot.
+_MEMORY_STEP_MIB = 64
+
+
+def read_host(nic_names: Sequence[str]) -> dict[str, Any]:
+    cpuinfo = system.path("/proc/cpuinfo").read_text()
+    memory_kib = int(_field(r"MemTotal:\s+(\d+)", system.path("/proc/meminfo").read_text()))
+    return {
+        "kernel": system.read(system.path("/proc/sys/kernel/osrelease")),
+        "is_container": is_container(),
+        "can_load_bpf": _can_lock_any_memory(),
+        "ethtool": system.installed("ethtool"),
+        "vendor": _field(r"vendor_id\s*: (.*)", cpuinfo),
+        "model": _field(r"model name\s*: (.*)", cpuinfo),
+        "memory_mib": round(memory_kib / 1024 / _MEMORY_STEP_MIB) * _MEMORY_STEP_MIB,
+        "cpus": [_read_cpu(cpu) for cpu in parse_cpu_list(system.path(CPUS, "online").read_text())],
+        "governors": (system.read(system.path(CPUS, "cpu0/cpufreq/scaling_available_governors")) or "").split(),
+        "idle_states": len(IdleStates.switches("cpu0")),
+        "nics": [_read_test_nic(name) for name in nic_names],
+    }
+
+
+def is_container() -> bool:
+    return bool(system.ask("systemd-detect-virt", "--container"))
+
+
+def _field(pattern: str, text: str) -> str:
+    match = re.search(f"^{pattern}", text, re.MULTILINE)
+    return match[1] if match else ""
+
+
+def _can_lock_any_memory() -> bool:
+    """Suricata lifts its limit on locked memory before it loads a filter, and gives up if it may not."""
+    capabilities = int(_field(r"CapEff:\s+(\w+)", system.path("/proc/self/status").read_text()), 16)
+    hard_limit = _field(r"Max locked memory\s+\S+\s+(\S+)", system.path("/proc/self/limits").read_text())
+    return bool(capabilities >> _CAP_SYS_RESOURCE & 1) or hard_limit == "unlimited"
+
+
+def _read_cpu(cpu: int) -> dict[str, Any]:
+    folder = system.path(CPUS, f"cpu{cpu}")
+    return {
+        "id": cpu,
+        "node": next((int(node.name[len("node") :]) for node in folder.glob("node[0-9]*")), 0),
+        "siblings": parse_cpu_list(system.read(folder / "topology/thread_siblings_list") or str(cpu)),
+    }
+
+
+def _read_test_nic(name: str) -> dict[str, Any]:
+    node = system.read(irq.bus_device(name) / "numa_node") or ""
+    return {
+        **read_nic(name),
+        "originals": saved_originals("nic", name),
+        "node": int(node) if node.isdigit() else None,
+        "abilities": {**read_abilities(name), "irqs": bool(irq.device_irqs(name))},
+        "queue_irqs": list(irq.queue_irqs(name).values()),
+    }

@@ -1,0 +1,68 @@
+"""Find the IRQ of each receive queue, and pin it to a CPU."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Sequence
+
+from . import system
+from .knob import Knob, Settings, Subject
+
+
+def bus_device(name: str) -> Path:
+    """Return the sysfs folder of the hardware behind an interface. A virtual one's does not exist."""
+    device = system.path("/sys/class/net", name, "device").resolve()
+    return device.parent if device.name.startswith("virtio") else device
+
+
+def device_irqs(name: str) -> list[int]:
+    """Return every IRQ of the device behind an interface, in use or not."""
+    device = bus_device(name)
+    vectors = sorted(int(file.name) for file in device.glob("msi_irqs/*"))
+    line = int(system.read(device / "irq") or 0)
+    return vectors or ([line] if line else [])
+
+
+def queue_irqs(name: str) -> dict[int, int]:
+    """Return the IRQ of each receive queue in use. Most drivers have none while the interface is down."""
+    interface = re.escape(name)
+    handlers = re.compile(
+        rf"(?:.*-)?{interface}-(?:TxRx|Tx-Rx|rx|fp)-(\d+)"  # Intel, Broadcom, Amazon, QLogic
+        rf"|{interface}-rxtx-(\d+)"  # Netronome, VMware
+        r"|mlx5_comp(\d+)(?:@.*)?"
+        r"|virtio\d+-input\.(\d+)"
+    )
+    in_use = len(list(system.path("/sys/class/net", name, "queues").glob("rx-*")))
+    found, unnumbered = {}, {}
+    for irq in device_irqs(name):
+        for handler in (system.read(system.path("/sys/kernel/irq", irq, "actions")) or "").split(","):
+            match = handlers.fullmatch(handler)
+            if match:
+                found[int("".join(match.groups("")))] = irq
+            elif handler == name:
+                unnumbered[0] = irq  # A NIC with a single IRQ; beside numbered ones, it reports the link.
+    return {queue: irq for queue, irq in sorted((found or unnumbered).items()) if queue < in_use}
+
+
+class QueueIrqs(Knob):
+    """Settings are named by queue, because IRQ numbers change whenever the driver rebuilds its queues."""
+
+    def __init__(self, name: str) -> None:
+        self.files = {
+            f"irq.queue{queue}": system.path("/proc/irq", irq, "smp_affinity_list")
+            for queue, irq in queue_irqs(name).items()
+        }
+
+    def read(self) -> Settings:
+        return {setting: system.read(file) for setting, file in self.files.items()}
+
+    def write(self, changes: Settings) -> None:
+        for setting, cpus in changes.items():
+            system.write(self.files[setting], cpus)
+
+
+def wanted_irqs(name: str, cpus: Sequence[int]) -> Subject:
+    """Give queue N's IRQ the goal cpus[N]. No CPUs restore them."""
+    wanted = {f"irq.queue{queue}": str(cpu) for queue, cpu in enumerate(cpus)}
+    return Subject("irqs", name, [QueueIrqs(name)]).want(wanted)

@@ -1,0 +1,73 @@
+"""Describe a host."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: host_info
+short_description: Describe a host's CPUs, kernel and test interfaces
+description:
+  - Returns what P(suribench.lab.plan_tuning#filter) plans from. Run it as root.
+  - Fails if an interface is missing, or carries the SSH connection or a default route.
+  - Returns no counters. Tuning changes only an interface's C(settings), C(originals) and C(queue_irqs).
+author: The suribench maintainers
+attributes:
+  check_mode:
+    description: Changes nothing.
+    support: full
+options:
+  nics:
+    description: The test interfaces.
+    type: list
+    elements: str
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Describe the host
+  suribench.lab.host_info:
+    nics: [eth2, eth3]
+  register: described
+"""
+
+RETURN = r"""
+host:
+  description: The description.
+  returned: success
+  type: dict
+  contains:
+    kernel: {description: The running release., type: str}
+    is_container: {description: Whether the kernel belongs to another machine., type: bool}
+    can_load_bpf: {description: Whether root may lock the memory that Suricata wants for a filter., type: bool}
+    ethtool: {description: Whether ethtool is installed; without it no abilities are seen., type: bool}
+    vendor: {description: The CPU's vendor., type: str}
+    model: {description: The CPU's model., type: str}
+    memory_mib: {description: Memory to the nearest 64 MiB., type: int}
+    cpus: {description: "Each online CPU's C(id), NUMA C(node) and hyperthread C(siblings).", type: list}
+    governors: {description: The frequency governors on offer., type: list}
+    idle_states: {description: The number of idle states., type: int}
+    nics:
+      description: What M(suribench.lab.nic_info) returns, with C(originals), C(node), C(abilities) and C(queue_irqs).
+      type: list
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.errors import HostError
+from ..module_utils.guard import refuse_unsafe
+from ..module_utils.host_info import read_host
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={"nics": {"type": "list", "elements": "str", "required": True}}, supports_check_mode=True
+    )
+    try:
+        for name in module.params["nics"]:
+            refuse_unsafe(name)
+        module.exit_json(changed=False, host=read_host(module.params["nics"]))
+    except HostError as error:
+        module.fail_json(msg=str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+"""Plan one NIC: its queues, RSS and ring, and the CPUs of its IRQs and workers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ...module_utils.nic import is_symmetric
+from ..errors import InputError
+from .layout import Share, take, take_by_remainder
+from .profiles import Profile
+
+# ixgbe spreads over fewer queues than it offers. The size of its table tells an X550 from its elders.
+_IXGBE_X550_TABLE = 512
+# The size of the CPU map in Suricata's XDP filter.
+_REDIRECT_CPUS = 64
+
+
+@dataclass(frozen=True)
+class NicPlan:
+    options: dict[str, Any]  # An entry of the host's `nics`.
+    workers: list[int]
+    not_applied: list[str]
+
+
+def require_rss(profile: Profile, nic: Mapping[str, Any]) -> None:
+    """Raise InputError, with the end of a sentence that begins "... because", unless the NIC has the RSS needed."""
+    about = f"{nic['name']}, driver {nic['driver']}"
+    spreads = profile.cluster_type == "cluster_qm" or (profile.rss_queues or 1) > 1
+    if (spreads or profile.rss_key == "symmetric") and not nic["abilities"]["rss_table_size"]:
+        raise InputError(f"its NIC has no RSS ({about}). Use the Vagrant lab, or hardware with RSS.")
+    if profile.rss_key == "symmetric" and not nic["abilities"]["rss_key_bytes"]:
+        raise InputError(f"its NIC's RSS key cannot be set ({about}). Use tuning: cpumap or septun1.")
+
+
+def queue_limit(nic: Mapping[str, Any]) -> int:
+    """Return how many queues RSS can spread over."""
+    abilities = nic["abilities"]
+    limit = min(abilities["max_queues"], abilities["rss_table_size"]) or 1
+    if nic["driver"] == "ixgbe":
+        return min(limit, 63 if abilities["rss_table_size"] >= _IXGBE_X550_TABLE else 16)
+    return limit
+
+
+def as_found(nic: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the values of the NIC's factors where a profile leaves them alone."""
+    settings = {**nic["settings"], **nic["originals"]}
+    key = settings.get("rss_key")
+    return {
+        "rss_key": key and ("symmetric" if is_symmetric(key) else "driver"),
+        "rss_queues": settings.get("queues.combined") or settings.get("queues.rx"),
+        "nic_ring": settings.get("ring.rx"),
+    }
+
+
+def usable_workers(profile: Profile, share: Share) -> list[int]:
+    return [cpu for cpu in share.workers if cpu < _REDIRECT_CPUS or not profile.cpu_redirect]
+
+
+def plan_nic(profile: Profile, nic: Mapping[str, Any], share: Share | None, ring_is_essential: bool) -> NicPlan:
+    """Plan for a profile whose counts are settled. Without a share of the CPUs, nothing is pinned."""
+    name = nic["name"]
+    if (profile.rss_queues or 1) > queue_limit(nic):
+        raise InputError(f"{name} spreads over at most {queue_limit(nic)} queues. Lower rss_queues.")
+    queues = profile.rss_queues or min(as_found(nic)["rss_queues"] or 1, queue_limit(nic))
+    if profile.cluster_type == "cluster_qm" and (profile.capture_threads or 1) > queues:
+        raise InputError(
+            f"cluster_qm would feed only {queues} of the {profile.capture_threads} capture threads on {name}, "
+            "one for each queue. Lower capture_threads, or use cluster_flow."
+        )
+    optional, not_applied = _optional_values(profile, nic, ring_is_essential)
+    options = {"name": name, "queues": profile.rss_queues, **optional}
+    if nic["abilities"]["rss_key_bytes"]:
+        options["rss_key"] = profile.rss_key
+    workers = []
+    if share:
+        workers = _workers(profile, share)
+        beside_workers = share.irqs == share.workers and queues <= len(workers)
+        options["irq_cpus"] = workers[:queues] if beside_workers else take(share.irqs, queues)
+        fed = {cpu % len(workers) for cpu in options["irq_cpus"]}
+        if profile.cluster_type == "cluster_cpu" and not profile.cpu_redirect and len(fed) < len(workers):
+            raise InputError(
+                f"cluster_cpu would feed only {len(fed)} of the {len(workers)} capture threads on {name}, "
+                "by the CPUs of its IRQs. Use cluster_flow, or tuning: cpumap."
+            )
+    return NicPlan({key: value for key, value in options.items() if value is not None}, workers, not_applied)
+
+
+def _workers(profile: Profile, share: Share) -> list[int]:
+    count = profile.capture_threads or 1
+    offer = usable_workers(profile, share)
+    workers = take_by_remainder(offer, count) if profile.cluster_type == "cluster_cpu" else take(offer, count)
+    if not workers:
+        raise InputError(
+            f"the CPUs beside its NIC cannot feed {count} capture threads under {profile.cluster_type}. "
+            "Lower capture_threads, or leave it to the profile."
+        )
+    return workers
+
+
+def _optional_values(profile: Profile, nic: Mapping[str, Any], ring_is_essential: bool) -> tuple[dict, list[str]]:
+    largest_ring = nic["abilities"]["max_ring"]
+    if ring_is_essential and (profile.nic_ring or 0) > largest_ring:
+        limit = f"holds at most {largest_ring} descriptors" if largest_ring else "cannot be set"
+        raise InputError(f"the ring of {nic['name']} {limit}. Lower or remove nic_ring.")
+    options: dict[str, Any] = {"optional": ["hash_fields", "coalescing", *([] if ring_is_essential else ["ring"])]}
+    not_applied = []
+    for option, value, possible in (
+        ("ring", profile.nic_ring, (profile.nic_ring or 0) <= largest_ring),
+        ("hash_fields", profile.hash_fields, "hash_fields.tcp4" in nic["settings"]),
+        ("coalescing", profile.coalescing, "coalescing.rx-usecs" in nic["settings"]),
+    ):
+        if possible:
+            options[option] = value
+        elif value:
+            not_applied.append(f"{nic['name']} {option}: the NIC does not offer {value}")
+    return options, not_applied

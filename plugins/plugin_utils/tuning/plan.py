@@ -1,0 +1,220 @@
+"""Turn a tuning profile, a cell's overrides and a host's description into settings for the host and the engine."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...module_utils.cpu_lists import format_cpu_list
+from ..errors import InputError
+from . import nics, xdp
+from .layout import Layout, lay_out, take_by_remainder
+from .memory import scale_config
+from .profiles import Profile, load_profile
+
+FACTORS = ("xdp", "cluster_type", "rss_key", "rss_queues", "nic_ring", "capture_threads")
+# With fewer, isolation would leave one CPU for everything else.
+_CPUS_FOR_ISOLATION = 8
+_BYPASSING_SOCKET_FILTER = "bypass_filter.bpf"
+
+
+@dataclass(frozen=True)
+class EnginePlan:
+    """What Suricata must be told. CPU lists are empty where nothing is pinned."""
+
+    # For each NIC, the CPU of its capture thread N, which serves queue N. Suricata hands out one set in rising
+    # order, and that differs with several NICs and under cluster_cpu: pin each thread once it has started.
+    workers: dict[str, list[int]]
+    # Where autofp's workers go, apart from its capture threads if the host has CPUs left.
+    autofp_workers: list[int]
+    management: list[int]
+    xdp: str
+    cpu_redirect: dict[str, list[int]]  # For each NIC, af-packet's xdp-cpu-redirect.
+    bypass: bool  # af-packet's bypass.
+    # The name of one of the build's own filters, or a path on the receiver.
+    ebpf_filter: str | None
+    ebpf_lb: str | None
+    config: dict[str, Any]  # Dotted keys, as in a matrix. The cell's own config.KEY goes on top.
+
+
+@dataclass(frozen=True)
+class TuningPlan:
+    # The values in force. Counts are per NIC. None: the NIC has no such thing, or the threads are the caller's choice.
+    factors: dict[str, Any]
+    host: dict[str, Any]  # For apply_host, drift and module host_tuning.
+    engine: EnginePlan
+    kernel_args: list[str]
+    not_applied: list[str]  # apply_host adds those that the host refuses when asked.
+
+
+def plan_tuning(
+    profile_name: str,
+    overrides: Mapping[str, Any],
+    host_info: Mapping[str, Any],
+    user_profiles: Mapping[str, Any] | None = None,
+) -> TuningPlan:
+    """Plan for every NIC in `host_info`, or raise InputError naming what the host lacks.
+
+    `overrides` may be a whole cell: FACTORS and `runmode` are read from it, and None means the profile's value.
+    """
+    chosen = {factor: overrides[factor] for factor in FACTORS if overrides.get(factor) is not None}
+    profile = replace(load_profile(profile_name, user_profiles), **chosen)
+    try:
+        return _plan(profile, chosen, overrides.get("runmode") or "workers", host_info)
+    except InputError as error:
+        cell = "".join(f", {factor}: {value}" for factor, value in chosen.items())
+        raise InputError(f"The host cannot run tuning: {profile_name}{cell} because {error}") from error
+
+
+def _plan(profile: Profile, chosen: Mapping[str, Any], runmode: str, host: Mapping[str, Any]) -> TuningPlan:
+    if profile.cluster_type == "cluster_ebpf":
+        profile = replace(profile, ebpf_lb=profile.ebpf_lb or "lb.bpf")
+    else:
+        profile = replace(profile, ebpf_lb=None)
+    _require(profile, host)
+    layout = None if profile.layout == "none" else lay_out(host, irq_core=profile.layout == "irq_core")
+    if layout and layout.remote_workers and profile.cluster_type == "cluster_qm" and "cluster_type" not in chosen:
+        profile = replace(profile, cluster_type="cluster_flow")
+    if runmode == "single":
+        profile = replace(profile, capture_threads=1)
+    profile = _settle_counts(profile, host, layout)
+    plans = {
+        nic["name"]: nics.plan_nic(profile, nic, layout.shares[nic["name"]] if layout else None, "nic_ring" in chosen)
+        for nic in host["nics"]
+    }
+    knobs, lacking = _kernel_knobs(profile, host)
+    isolation = _isolation(layout, host) if profile.isolate else []
+    if profile.isolate and not isolation:
+        lacking.append(f"CPU isolation: it takes pinned workers and {_CPUS_FOR_ISOLATION} CPUs")
+    kernel_args = [*isolation, *profile.kernel_args]
+    others = {arg for irq_core in (False, True) for arg in _isolation(lay_out(host, irq_core), host)[:1]}
+    engine = _engine(profile, runmode, host, layout, {name: plan.workers for name, plan in plans.items()})
+    return TuningPlan(
+        factors=_factors(profile, host["nics"][0], plans[host["nics"][0]["name"]]),
+        host={
+            "nics": [plan.options for plan in plans.values()],
+            **knobs,
+            "kernel_args": kernel_args,
+            "unwanted_kernel_args": sorted(others - set(kernel_args)),
+        },
+        engine=engine,
+        kernel_args=kernel_args,
+        not_applied=[*(note for plan in plans.values() for note in plan.not_applied), *lacking, *_sharing(engine)],
+    )
+
+
+def _require(profile: Profile, host: Mapping[str, Any]) -> None:
+    if not host["nics"]:
+        raise InputError("it has no test interface. Name one in the inventory.")
+    if not host["ethtool"] and profile != Profile():
+        raise InputError("ethtool is not installed on it. Run playbooks/provision.yml.")
+    for nic in host["nics"]:
+        nics.require_rss(profile, nic)
+    if profile.layout != "none":
+        if host["is_container"]:
+            raise InputError(
+                "it is a container, and pinning IRQs would change the machine that runs it. "
+                "Use the Vagrant lab or real hardware."
+            )
+        for nic in host["nics"]:
+            if not nic["abilities"]["irqs"]:
+                raise InputError(f"{nic['name']} ({nic['driver']}) has no IRQs to pin. Name a physical interface.")
+    elif profile.cpu_redirect:
+        raise InputError("cpu_redirect needs pinned workers. Give the profile `layout: irq_core`.")
+    xdp.require_xdp(profile, host)
+
+
+def _settle_counts(profile: Profile, host: Mapping[str, Any], layout: Layout | None) -> Profile:
+    """Fill in the queues and threads that nobody chose. Every NIC gets the same, so that one label fits them all."""
+    queues, threads = profile.rss_queues, profile.capture_threads
+    by_queue = profile.cluster_type == "cluster_qm"
+    limit = min(nics.queue_limit(nic) for nic in host["nics"])
+    if not layout:
+        if by_queue and not threads:
+            threads = queues or min(limit, *(nics.as_found(nic)["rss_queues"] or 1 for nic in host["nics"]))
+        return replace(profile, capture_threads=threads)
+    shares = layout.shares.values()
+    offers = [nics.usable_workers(profile, share) for share in shares]
+    most = max(1, min(map(len, offers)))
+    if not threads and profile.cluster_type == "cluster_cpu":
+        most = most if profile.cpu_redirect else min(most, queues or limit)
+        fitting = (count for count in range(most, 0, -1) if all(take_by_remainder(offer, count) for offer in offers))
+        threads = next(fitting, 1)
+    if not queues:
+        irq_cpus = min(len(share.irqs) for share in shares)
+        queues = min(limit, threads or irq_cpus) if by_queue else min(limit, irq_cpus, threads or irq_cpus)
+    if not threads:
+        # A worker for each queue also where the cluster type does not need it, so that the two can be compared.
+        per_queue = by_queue or (
+            profile.layout == "irq_per_worker" and not layout.remote_workers and not profile.rss_queues
+        )
+        threads = queues if per_queue else most
+    return replace(profile, rss_queues=queues, capture_threads=threads)
+
+
+def _kernel_knobs(profile: Profile, host: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    knobs: dict[str, Any] = {} if profile.layout == "none" else {"irqbalance": False}
+    lacking = []
+    for knob, value, possible in (
+        ("governor", profile.governor, profile.governor in host["governors"]),
+        ("max_cstate", profile.max_cstate, host["idle_states"] > 0),
+    ):
+        if value is not None and possible and not host["is_container"]:
+            knobs[knob] = value
+        elif value is not None:
+            lacking.append(f"{knob} {value}: the host {'is a container' if host['is_container'] else 'lacks it'}")
+    return knobs, lacking
+
+
+def _isolation(layout: Layout | None, host: Mapping[str, Any]) -> list[str]:
+    """These do not depend on a cell's queues or threads, so that those can vary without a reboot."""
+    if not layout or not layout.reserved or len(host["cpus"]) < _CPUS_FOR_ISOLATION or host["is_container"]:
+        return []
+    reserved = format_cpu_list(layout.reserved)
+    others = format_cpu_list({cpu["id"] for cpu in host["cpus"]} - set(layout.reserved))
+    return [f"isolcpus={reserved}", f"nohz_full={reserved}", f"rcu_nocbs={reserved}", f"irqaffinity={others}"]
+
+
+def _engine(
+    profile: Profile, runmode: str, host: Mapping[str, Any], layout: Layout | None, workers: dict[str, list[int]]
+) -> EnginePlan:
+    threads = (profile.capture_threads or len(host["cpus"])) * len(host["nics"])
+    config = scale_config(profile.scaled_config, host["memory_mib"], threads, max(nic["mtu"] for nic in host["nics"]))
+    bypass = profile.xdp != "none" or (profile.ebpf_filter or "").endswith(_BYPASSING_SOCKET_FILTER)
+    if bypass:
+        config["stream.bypass"] = True  # Without it, no flow is ever handed to the filter.
+    if profile.xdp == "hw":
+        config["af-packet.use-percpu-hash"] = False
+    config.update(profile.config)
+    if runmode != "workers" and config.get("af-packet.tpacket-v3"):
+        config["af-packet.tpacket-v3"] = False  # It works in no other runmode.
+        config.pop("af-packet.block-size", None)
+    offered = {cpu for share in layout.shares.values() for cpu in share.workers} if layout else set()
+    return EnginePlan(
+        workers=workers if layout else {},
+        autofp_workers=sorted(offered.difference(*workers.values()) or offered),
+        management=layout.housekeeping if layout else [],
+        xdp=profile.xdp,
+        cpu_redirect={name: sorted(set(cpus)) for name, cpus in workers.items()} if profile.cpu_redirect else {},
+        bypass=bypass,
+        ebpf_filter=profile.ebpf_filter,
+        ebpf_lb=profile.ebpf_lb,
+        config={key: value for key, value in config.items() if value is not None},
+    )
+
+
+def _factors(profile: Profile, nic: Mapping[str, Any], plan: nics.NicPlan) -> dict[str, Any]:
+    found = nics.as_found(nic)
+    return {
+        **{factor: getattr(profile, factor) or found.get(factor) for factor in FACTORS},
+        "nic_ring": plan.options.get("ring") or found["nic_ring"],
+    }
+
+
+def _sharing(engine: EnginePlan) -> list[str]:
+    workers = [cpu for cpus in engine.workers.values() for cpu in cpus]
+    notes = []
+    if shared := set(workers) & set(engine.management):
+        notes.append(f"housekeeping core: the host is small, so a worker shares CPU {format_cpu_list(shared)}")
+    if len(set(workers)) < len(workers):
+        notes.append(f"a CPU for each worker: {len(workers)} workers share {len(set(workers))} CPUs")
+    return notes

@@ -1,0 +1,97 @@
+"""Tuning profiles: the files in files/tunings, and the user's own from `tuning_profiles`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+
+from ..errors import InputError
+
+_SHIPPED = Path(__file__).parents[3] / "files/tunings"
+_COUNTS = ("rss_queues", "nic_ring", "capture_threads")
+_FIELDS: dict[str, dict[str, Any]] = {
+    "xdp": {"choices": ["none", "soft", "driver", "hw"]},
+    "cluster_type": {"choices": ["cluster_flow", "cluster_qm", "cluster_cpu", "cluster_ebpf"]},
+    "rss_key": {"choices": ["symmetric", "driver"], "no_log": False},
+    **{count: {"type": "int"} for count in _COUNTS},
+    "layout": {"choices": ["none", "irq_per_worker", "irq_core"]},
+    "isolate": {"type": "bool"},
+    "cpu_redirect": {"type": "bool"},
+    "ebpf_filter": {},
+    "ebpf_lb": {},
+    "hash_fields": {"choices": ["sd", "sdfn"]},
+    "coalescing": {"type": "dict", "options": {"adaptive": {"type": "bool"}, "usecs": {"type": "int"}}},
+    "governor": {},
+    "max_cstate": {"type": "int"},
+    "kernel_args": {"type": "list", "elements": "str"},
+    "config": {"type": "dict"},
+    "scaled_config": {"type": "dict"},
+}
+
+
+@dataclass(frozen=True)
+class Profile:
+    """docs/tuning.md explains each field. None leaves a thing as the host was found."""
+
+    xdp: str = "none"
+    cluster_type: str = "cluster_flow"
+    rss_key: str | None = None
+    rss_queues: int | None = None
+    nic_ring: int | None = None
+    capture_threads: int | None = None
+    layout: str = "none"
+    isolate: bool = False
+    cpu_redirect: bool = False
+    ebpf_filter: str | None = None
+    ebpf_lb: str | None = None
+    hash_fields: str | None = None
+    coalescing: dict[str, Any] | None = None
+    governor: str | None = None
+    max_cstate: int | None = None
+    kernel_args: list[str] = field(default_factory=list)
+    config: dict[str, Any] = field(default_factory=dict)
+    scaled_config: dict[str, Any] = field(default_factory=dict)
+
+
+def load_profile(name: str, user_profiles: Mapping[str, Any] | None) -> Profile:
+    """Return a profile with all that it extends. Raise InputError for an unknown name or a faulty entry."""
+    if not isinstance(user_profiles or {}, Mapping):
+        raise InputError("tuning_profiles must map each profile's name to its values.")
+    own = {str(key): values for key, values in (user_profiles or {}).items()}
+    for taken in own.keys() & _shipped().keys():
+        raise InputError(f"tuning_profiles: {taken} is built in. Give yours another name, with `extends: {taken}`.")
+    values = _flatten(str(name), {**_shipped(), **own}, ())
+    checked = ArgumentSpecValidator(_FIELDS).validate({k: v for k, v in values.items() if v is not None})
+    if checked.error_messages:
+        raise InputError(f"Tuning profile {name}: {' '.join(checked.error_messages)}")
+    profile = Profile(**{key: value for key, value in checked.validated_parameters.items() if value is not None})
+    for count in _COUNTS:
+        if getattr(profile, count) is not None and getattr(profile, count) < 1:
+            raise InputError(f"Tuning profile {name}: {count} must be 1 or more.")
+    return profile
+
+
+@cache
+def _shipped() -> dict[str, Any]:
+    return {file.stem: yaml.safe_load(file.read_text()) for file in sorted(_SHIPPED.glob("*.yml"))}
+
+
+def _flatten(name: str, known: Mapping[str, Any], heirs: tuple[str, ...]) -> dict[str, Any]:
+    # The matrix forgives capitals, so this does too.
+    name = name if name in known else name.lower()
+    if name not in known:
+        raise InputError(f"There is no tuning profile {name}. Choose {', '.join(known)}, or add it to tuning_profiles.")
+    if name in heirs:
+        raise InputError(f"Tuning profile {name} extends itself: {' > '.join([*heirs, name])}. Remove one `extends`.")
+    if not isinstance(known[name], Mapping):
+        raise InputError(f"Tuning profile {name} must be a mapping, such as {{extends: septun2, nic_ring: 1024}}.")
+    values = dict(known[name])
+    base = _flatten(str(values.pop("extends")), known, (*heirs, name)) if "extends" in values else {}
+    for section in ("config", "scaled_config"):
+        if isinstance(values.get(section), Mapping):
+            values[section] = {**(base.get(section) or {}), **values[section]}
+    return {**base, **values}

@@ -1,0 +1,39 @@
+---
+argument_specs:
+  main:
+    short_description: Apply a tuning profile, and keep it over reboots
+    description:
+      - Sets the test interfaces' queues, RSS, rings and IRQs, and the CPUs' governor and C-states.
+        What an earlier profile changed and this one does not ask for returns to its original.
+      - Also applies what role C(test_nic) does, so a sender with profile V(none) keeps that over reboots too.
+        Run C(test_nic) first, because it installs ethtool. Neither role undoes the other.
+      - Kernel arguments are left to role C(kernel). They are the C(kernel_args) of P(suribench.lab.plan_tuning#filter).
+    options: &options
+      tuning_nics:
+        description: The test interfaces.
+        type: list
+        elements: str
+        required: true
+      tuning_profile:
+        description: V(none), V(septun1), V(septun2), V(cpumap), or a name in O(tuning_profiles).
+        type: str
+        default: none
+      tuning_profiles:
+        description: Your own profiles, by name.
+        type: dict
+        default: {}
+      tuning_mtu:
+        description: The MTU to check and to keep over reboots. Give it the value of C(test_nic_mtu).
+        type: raw
+      tuning_persist:
+        description: Whether a systemd unit applies the profile at each boot.
+        type: bool
+        default: true
+  check:
+    short_description: Print wanted against actual, and fail on drift
+    description: Changes nothing.
+    options: *options
+  restore:
+    short_description: Return every NIC, IRQ and CPU setting to its saved original
+    description: Undoes role C(test_nic) too, and removes the boot unit.
+    options: {}

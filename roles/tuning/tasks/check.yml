@@ -1,0 +1,22 @@
+---
+- name: Plan for this host
+  ansible.builtin.import_tasks: plan.yml
+
+- name: Compare the host with the profile
+  suribench.lab.host_tuning:
+    state: checked
+    wanted: "{{ __tuning_plan.host }}"
+    mtu: "{{ tuning_mtu or omit }}"
+    persist: "{{ tuning_persist }}"
+  register: __tuning_checked
+
+- name: Show wanted against actual
+  ansible.builtin.debug:
+    msg: "{{ __tuning_checked.report }}"
+
+- name: Fail on drift
+  ansible.builtin.fail:
+    msg: >-
+      Not as tuning {{ tuning_profile }} wants: {{ __tuning_checked.drift | map(attribute='setting') | join(', ') }}.
+      Run playbooks/provision.yml to mend that.
+  when: __tuning_checked.drift | length > 0

@@ -1,0 +1,10 @@
+---
+- name: Describe the host
+  suribench.lab.host_info:
+    nics: "{{ tuning_nics }}"
+  register: __tuning_described
+
+- name: Refuse a profile that the host cannot take
+  ansible.builtin.fail:
+    msg: "{{ __tuning_refusal }}"
+  when: __tuning_plannable and __tuning_refusal | length > 0

@@ -1,0 +1,4 @@
+---
+- name: Return to the saved originals
+  suribench.lab.host_tuning:
+    state: restored
