@@ -15,7 +15,9 @@ def test_nic(guest)
   nic += ",guest_tso4=off,guest_tso6=off,guest_ecn=off,guest_ufo=off,guest_uso4=off,guest_uso6=off"
   if guest["queues"] > 1
     tap += ",queues=#{guest['queues']}"
-    nic += ",mq=on,rss=on,hash=on,vectors=#{2 * guest['queues'] + 2}"
+    # Without hash reports, QEMU steers frames on the tap, by eBPF. With them it steers in its own code,
+    # and a receive queue that fills up stalls the link for good.
+    nic += ",mq=on,rss=on,hash=off,vectors=#{2 * guest['queues'] + 2}"
   end
   ["-netdev", tap, "-device", nic]
 end
@@ -50,11 +52,14 @@ Vagrant.configure("2") do |config|
           libvirt.cpu_model = "Nehalem"
         end
 
+        # Cloud images come with a few gigabytes, and grow into this.
+        libvirt.machine_virtual_size = 20
         # The disks end with the lab, so nothing need wait for a flush.
         libvirt.disk_driver cache: "unsafe"
         libvirt.graphics_type = "none"
         libvirt.video_type = "none"
         libvirt.usb_controller model: "none"
+        libvirt.memballoon_enabled = false
         libvirt.random model: "random"
         libvirt.serial type: "file", source: { path: "/var/log/libvirt/#{name}-console.log" }
 

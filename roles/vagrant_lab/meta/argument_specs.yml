@@ -4,7 +4,7 @@ argument_specs:
     short_description: Start the Vagrant lab
     description:
       - Boots two bare libvirt guests, C(vagrant-receiver) and C(vagrant-sender), joined by a cable that leads nowhere else.
-      - Run it as root on the controller. A lab that answers is left as it is; any other is replaced by a new one.
+      - Run it as root on the controller. A lab whose guests all run is left as it is; any other is replaced by a new one.
     options:
       vagrant_lab_box:
         type: str

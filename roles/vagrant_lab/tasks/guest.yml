@@ -24,6 +24,7 @@
   loop:
     - hostname
     - ssh/sshd_config.d/00-lab-root.conf
+    - systemd/network/05-lab-addresses.network
     - systemd/network/05-lab-cable.link
     - systemd/network/05-lab-cable.network
 

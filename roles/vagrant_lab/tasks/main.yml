@@ -1,7 +1,10 @@
 ---
-- name: Read how the lab was started
+- name: Read how the lab was started, if every guest still runs
   ansible.builtin.shell:
-    cmd: "{{ __vagrant_lab_container }} running && cat {{ __vagrant_lab_dir }}/order.json"
+    cmd: >-
+      [ "$({{ __vagrant_lab_container }} run virsh list --name --state-running)" ] &&
+      [ -z "$({{ __vagrant_lab_container }} run virsh list --name --inactive)" ] &&
+      cat {{ __vagrant_lab_dir }}/order.json
   register: __vagrant_lab_started
   check_mode: false
   changed_when: false

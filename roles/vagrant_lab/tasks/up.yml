@@ -44,6 +44,20 @@
     argv: ["{{ __vagrant_lab_container }}", run, vagrant, up, --no-destroy-on-error]
   changed_when: true
 
+- name: Look for the eBPF program that does RSS
+  ansible.builtin.command:
+    argv: ["{{ __vagrant_lab_container }}", run, sh, -c, "ls -l /proc/$(cat /run/libvirt/qemu/vagrant-receiver.pid)/fd"]
+    expand_argument_vars: false
+  register: __vagrant_lab_descriptors
+  changed_when: false
+
+- name: Refuse a cable that would stall under load
+  ansible.builtin.fail:
+    msg: >-
+      QEMU could not load its eBPF program for RSS, and without it the cable stalls under load.
+      The Vagrant lab needs Linux 5.8 or later, and a root that may call bpf().
+  when: __vagrant_lab_guests['vagrant-receiver'].queues > 1 and 'bpf-prog' not in __vagrant_lab_descriptors.stdout
+
 - name: Record that the lab is whole
   ansible.builtin.copy:
     content: "{{ __vagrant_lab_order | to_nice_json }}"

@@ -42,6 +42,7 @@ __vagrant_lab_tools:
   - e2fsprogs
   - fdisk
   - iproute2
+  - libcap2-bin
   - libvirt-clients
   - libvirt-daemon
   - libvirt-daemon-driver-network
