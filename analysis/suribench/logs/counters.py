@@ -102,7 +102,7 @@ def read_counters(path: Path | str) -> Counters:
         last = record
     if last:
         table = last.table()
-        counters.totals = table.pop(TOTAL, None) or dict(sum(map(Counter, table.values()), Counter()))
+        counters.totals = table.pop(TOTAL, {}) or dict(sum(map(Counter, table.values()), Counter()))
         counters.threads = _packet_threads(table)
     return counters
 

@@ -1,0 +1,128 @@
+"""The outcome of an experiment in a few sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from .cells import Cell, label, levels, telling
+from .experiment import Experiment
+from .ranking import Standing, falls_short
+from .text import counted, listed, number
+from .traffic import LOAD_FACTORS, RATE_FACTORS
+
+MOST_SENTENCES = 6
+
+
+class LoadAxis(NamedTuple):
+    """The load of each cell, and the cells that differ in nothing else, by label and in order of load."""
+
+    title: str
+    position: dict[Cell, float]
+    lines: dict[str, list[Cell]]
+
+
+def load_axis(experiment: Experiment) -> LoadAxis | None:
+    """The load factor with the most values; where rates were given in several ways, the rate sent."""
+    cells = [cell for cell in experiment.cells if cell.trials]
+    names = [name for name in experiment.varying if name in LOAD_FACTORS]
+    if not names or not cells:
+        return None
+    title = max(names, key=lambda name: levels(cells, [name]))
+    position = {cell: value for cell in cells if isinstance(value := cell.factors.get(title), int | float)}
+    along = [title]
+    if len(position) < len(cells):
+        if not all(cell.knows("achieved_pps") for cell in cells):
+            return None
+        position = {cell: round(cell.median("wanted_pps", cell.median("achieved_pps"))) for cell in cells}
+        along, title = [title, *RATE_FACTORS], "packets/s"
+    others = [name for name in experiment.varying if name not in along]
+    # Only the trial's length may follow from the load; any other factor makes a line of its own.
+    lengths = telling(cells, [name for name in others if name in ("loops", "duration")], along)
+    others = telling(cells, [name for name in others if name not in ("loops", "duration") or name in lengths])
+    lines: dict[str, list[Cell]] = {label(cell, others): [] for cell in cells}
+    for cell in sorted(cells, key=position.__getitem__):
+        lines[label(cell, others)].append(cell)
+    return LoadAxis(title, position, lines)
+
+
+def answer(experiment: Experiment) -> list[str]:
+    """The first sentence is the headline."""
+    measured = [cell for cell in experiment.cells if cell.trials]
+    if not measured:
+        return ["There is no valid trial."]
+    contests = {
+        group.label: ranked
+        for group, standings in experiment.standings.items()
+        if len(ranked := [standing for standing in standings if standing.rank]) > 1
+    }
+    sentences = list(_overall(experiment, list(contests.values())))
+    if len(contests) <= MOST_SENTENCES:
+        sentences += [_contest(experiment, traffic, ranked) for traffic, ranked in contests.items()]
+    sentences += _capacities(experiment)
+    return sentences or [_outcome(experiment, cell) for cell in measured[:MOST_SENTENCES]]
+
+
+def _overall(experiment: Experiment, contests: list[list[Standing]]) -> Iterator[str]:
+    if len(contests) < 2:
+        return
+    entries = [{experiment.configuration(standing.cell): standing for standing in ranked} for ranked in contests]
+    everywhere = [name for name in entries[0] if all(name in entry for entry in entries)]
+    if not everywhere:
+        yield "No configuration ran under every load, so each load has a ranking of its own."
+        return
+    loads = "both loads" if len(contests) == 2 else f"all {len(contests)} loads"
+    winners = [name for name in everywhere if all(entry[name].rank == 1 for entry in entries)]
+    losers = [name for name in everywhere if all(entry[name].verdict == "behind" for entry in entries)]
+    if not winners:
+        sentence = f"No configuration ranks first under {loads}"
+    elif all(standing.rank == 1 for ranked in contests for standing in ranked):
+        sentence = f"No real difference between the configurations shows under {loads}"
+    else:
+        sentence = f"{listed(winners)} {_verb(winners, 'ranks', 'rank')} first under {loads}"
+    if losers:
+        sentence += f"; {listed(losers)} {_verb(losers, 'is', 'are')} behind under each"
+    unproven = any(standing.verdict == "too few trials" for ranked in contests for standing in ranked)
+    yield sentence + (", on too few trials to be sure." if unproven else ".")
+
+
+def _contest(experiment: Experiment, traffic: str, ranked: list[Standing]) -> str:
+    first = [experiment.configuration(standing.cell) for standing in ranked if standing.rank == 1]
+    rest = ranked[len(first) :]
+    parts = [f"{listed(first)} {_verb(first, 'ranks first', 'are level')}"]
+    if falls_short(ranked[0].cell):
+        parts[0] += ", though none is loss-free"
+    for standing in [*rest[:1], *rest[1:][-1:]]:
+        proof = {"too few trials": " (too few trials to be sure)", "level": ""}.get(standing.verdict, "")
+        verb = "is not loss-free:" if standing.verdict == "not loss-free" else "has"
+        parts.append(f"{experiment.configuration(standing.cell)} {verb} {standing.gap or 'no real gap'}{proof}")
+    if len(rest) > 2:
+        parts[-1] += f", with {counted(len(rest) - 2, 'other')} in between"
+    return f"{f'With {traffic}: ' if traffic else ''}{'; '.join(parts)}."
+
+
+def _capacities(experiment: Experiment) -> Iterator[str]:
+    axis = load_axis(experiment)
+    if axis is None or len(axis.lines) > MOST_SENTENCES:
+        return
+    for name, cells in axis.lines.items():
+        if len(cells) < 2 or not cells[0].loss_free:
+            continue
+        kept_up = list(takewhile(lambda cell: cell.loss_free, cells))
+        reach = f"{axis.title}={number(axis.position[kept_up[-1]])}"
+        if len(kept_up) == len(cells):
+            yield f"{name or 'Suricata'} is loss-free up to {reach}, the highest measured."
+        else:
+            beyond = number(axis.position[cells[len(kept_up)]])
+            yield f"{name or 'Suricata'} is loss-free up to {reach}, and not at {beyond}."
+
+
+def _outcome(experiment: Experiment, cell: Cell) -> str:
+    facts = [f"{number(cell.median(name))} {name}" for name in ("sent", "decoded", "dropped") if cell.knows(name)]
+    verdict = {True: "; loss-free", False: f"; not loss-free ({cell.shortfall_text})", None: ""}[cell.loss_free]
+    return f"{experiment.label(cell) if experiment.varying else 'Packets'}: {', '.join(facts)}{verdict}."
+
+
+def _verb(subjects: list[str], singular: str, plural: str) -> str:
+    return singular if len(subjects) == 1 else plural

@@ -1,0 +1,182 @@
+"""Decide whether a candidate's results are worse than a baseline's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from math import nan
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .cells import Cell, label, levels, telling
+from .effects import MORE_IS_BETTER, SmallestEffect, worsening
+from .experiment import Experiment
+from .record import InputError
+from .stats import ENOUGH_TRIALS, holm_cutoff, p_exceeds
+from .text import leaf_text, leaves, listed
+from .traffic import TRAFFIC_FACTORS
+
+# With this many trials a side, a worse median that no test supports is called noise; with fewer it stays undecided.
+TRIALS_TO_DISMISS = 10
+SUSPICIOUS_P = 0.01
+# 100 for a trial that lost nothing and still was not loss-free, else 0.
+HIDDEN_SHORTFALL = "hidden_shortfall"
+COLUMNS = ["cell", "measure", "baseline", "candidate", "baseline_trials", "candidate_trials", "p", "verdict"]
+
+
+class Outcome(IntEnum):
+    """The values are the command's exit codes."""
+
+    PASSED = 0
+    REGRESSION = 1
+    UNDECIDED = 3
+
+
+@dataclass
+class Comparison:
+    """`table` has a row per cell and measure; `differences` has one per fact that differs in the provenances."""
+
+    outcome: Outcome
+    table: pd.DataFrame
+    differences: pd.DataFrame
+    new_cells: list[str]
+
+
+@dataclass
+class _Test:
+    name: str
+    measure: str
+    baseline: Cell
+    candidate: Cell
+    p_worse: float = 1
+    p_better: float = 1
+
+    def __post_init__(self) -> None:
+        self.samples = [self.baseline.sample(self.measure), self.candidate.sample(self.measure)]
+        self.trials = min(map(len, self.samples))
+        if self.trials:
+            p = p_exceeds(self.samples)
+            self.p_worse, self.p_better = (p[1, 0], p[0, 1]) if self.measure in MORE_IS_BETTER else (p[0, 1], p[1, 0])
+
+    def could_matter(self, effect: SmallestEffect) -> bool:
+        """Blind to which side a value is on, so leaving out the other tests costs no false alarms."""
+        floor = effect.floor(self.measure, self.baseline)
+        return self.trials > 0 and float(np.ptp(np.concatenate(self.samples))) > floor
+
+    def verdict(self, effect: SmallestEffect, worse_cutoff: float, better_cutoff: float) -> str:
+        if not self.trials:
+            return "too few trials"
+        change = worsening(self.measure, self.baseline, self.candidate)
+        matters = abs(change) > effect.of(self.measure, self.baseline)
+        if matters and change > 0 and self.p_worse <= worse_cutoff:
+            return "regression"
+        if matters and change < 0 and self.p_better <= better_cutoff:
+            return "more alerts" if self.measure == "alerts" else "better"
+        unproven = matters and change > 0 and (self.trials < TRIALS_TO_DISMISS or self.p_worse <= SUSPICIOUS_P)
+        if self.trials < ENOUGH_TRIALS or unproven:
+            return "too few trials"
+        return "within noise" if matters else "same"
+
+
+def compare(baseline: Path | str, candidate: Path | str, min_effect: float = 5, min_loss: float = 0.1) -> Comparison:
+    """Compare two folders of results or logs, cell by cell. Raises InputError where no cell matches.
+
+    A change matters above `min_effect` percent of the baseline; a change in loss must also exceed `min_loss`
+    percentage points. The chance of a false regression is below 5% for the comparison as a whole.
+    """
+    effect = SmallestEffect(min_effect, min_loss)
+    before, after = Experiment(baseline), Experiment(candidate)
+    names = _matching_factors(before, after)
+    candidates = {cell.key(names): cell for cell in after.cells}
+    if not any(cell.key(names) in candidates for cell in before.cells):
+        raise InputError(_mismatch(before, after, names))
+    shown = telling([*before.cells, *after.cells], names)
+    tests = [
+        test
+        for cell in before.cells
+        for test in _tests(label(cell, shown) or "all trials", cell, candidates.pop(cell.key(names), Cell({})), effect)
+    ]
+    family = [test for test in tests if test.could_matter(effect)]
+    cutoffs = holm_cutoff(np.array([t.p_worse for t in family])), holm_cutoff(np.array([t.p_better for t in family]))
+    table = pd.DataFrame([_row(test, test.verdict(effect, *cutoffs)) for test in tests], columns=COLUMNS)
+    verdicts = set(table["verdict"])
+    undecided = Outcome.UNDECIDED if "too few trials" in verdicts else Outcome.PASSED
+    return Comparison(
+        Outcome.REGRESSION if "regression" in verdicts else undecided,
+        table,
+        _differences(before, after, names),
+        [label(cell, shown) for cell in candidates.values()],
+    )
+
+
+def _matching_factors(before: Experiment, after: Experiment) -> list[str]:
+    """A setting that each side holds fixed is what is being compared. The traffic must always match."""
+    traffic = set(TRAFFIC_FACTORS)
+    if _trace_hashes(before) and _trace_hashes(before) == _trace_hashes(after):
+        traffic.remove("trace")
+    matched = {*before.varying, *after.varying, *traffic}
+    return [name for name in dict.fromkeys([*before.factors, *after.factors]) if name in matched]
+
+
+def _trace_hashes(experiment: Experiment) -> set[str]:
+    return {value for path, value in leaves(experiment.provenance.get("traces", {})) if path[-1:] == ("sha256",)}
+
+
+def _mismatch(before: Experiment, after: Experiment, names: list[str]) -> str:
+    shown = [name for name in names if levels([*before.cells, *after.cells], [name]) > 1]
+    have = [listed([label(cell, shown) for cell in side.cells], 3) for side in (before, after)]
+    return (
+        f"No cell is in both folders: {before.folder} has {have[0]}, and {after.folder} has {have[1]}. "
+        "Run the same matrix for both, or name folders at the same depth."
+    )
+
+
+def _tests(name: str, baseline: Cell, candidate: Cell, effect: SmallestEffect) -> Iterator[_Test]:
+    knows_loss = baseline.knows("loss_percent") and (candidate.knows("loss_percent") or not candidate.trials)
+    losses = ["loss_percent"] if knows_loss else ["decoded", "dropped"]
+    if not baseline.trials or not candidate.trials:
+        yield _Test(name, losses[0], baseline, candidate)
+        return
+    # An engine that no longer drops packets spends CPU on them.
+    loses_less = -worsening(losses[0], baseline, candidate) > effect.of(losses[0], baseline)
+    for measure in [*losses, *([] if loses_less else ["cpu_percent", "host_cpu_percent"]), "alerts"]:
+        if measure == losses[0] or (baseline.knows(measure) and candidate.knows(measure)):
+            yield _Test(name, measure, baseline, candidate)
+    if candidate.shortfalls.keys() - {"loss"} and not (baseline.median("dropped", 0) or candidate.median("dropped", 0)):
+        yield _Test(name, HIDDEN_SHORTFALL, _hidden_shortfalls(baseline), _hidden_shortfalls(candidate))
+
+
+def _hidden_shortfalls(cell: Cell) -> Cell:
+    trials = [replace(t, measures={HIDDEN_SHORTFALL: 100 * bool(set(t.shortfalls) - {"loss"})}) for t in cell.trials]
+    return Cell(cell.factors, attempts=trials)
+
+
+def _row(test: _Test, verdict: str) -> tuple[object, ...]:
+    medians = test.baseline.median(test.measure), test.candidate.median(test.measure)
+    p = min(test.p_worse, test.p_better) if test.trials else nan
+    return test.name, test.measure, *medians, *map(len, test.samples), p, verdict
+
+
+def _differences(before: Experiment, after: Experiment, matched: list[str]) -> pd.DataFrame:
+    old, new = _facts(before, matched), _facts(after, matched)
+    rows = [
+        (fact, *_differing_lines(old.get(fact, ""), new.get(fact, "")))
+        for fact in old | new
+        if old.get(fact, "") != new.get(fact, "")
+    ]
+    return pd.DataFrame(rows, columns=["fact", "baseline", "candidate"])
+
+
+def _facts(experiment: Experiment, matched: list[str]) -> dict[str, str]:
+    fixed = {name: value for name, value in experiment.cells[0].factors.items() if name not in matched}
+    return {".".join(path): leaf_text(value) for path, value in leaves({"factor": fixed, **experiment.provenance})}
+
+
+def _differing_lines(old: str, new: str) -> tuple[str, ...]:
+    """Of a long text, such as the build information, only what differs."""
+    lines = [[" ".join(line.split()) for line in text.splitlines()] for text in (old, new)]
+    common = set(lines[0]) & set(lines[1])
+    return tuple("; ".join(line for line in side if line not in common) for side in lines)

@@ -1,0 +1,75 @@
+"""Which way each measure is worse, and how large a difference must be to matter."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .cells import Cell
+from .text import number
+
+MORE_IS_BETTER = ("decoded", "alerts")
+CPU_FLOOR_POINTS = 0.5
+TITLES = {
+    "loss_percent": "Loss (%)",
+    "decoded": "Packets decoded",
+    "dropped": "Packets dropped",
+    "captured": "Packets captured",
+    "alerts": "Alerts",
+    "traffic_s": "Time to read the trace (s)",
+    "cpu_percent": "Engine CPU (% of a core)",
+    "memory_mib": "Engine memory (MiB)",
+    "host_cpu_percent": "Receiver CPU (% of a core)",
+    "host_softirq_percent": "Receiver softirq (% of a core)",
+    "host_memory_mib": "Receiver memory (MiB)",
+    "sender_cpu_percent": "Sender CPU (% of a core)",
+    "sender_memory_mib": "Sender memory (MiB)",
+}
+
+
+@dataclass(frozen=True)
+class SmallestEffect:
+    """A difference matters once it exceeds both `percent` of the reference and its measure's floor."""
+
+    percent: float = 5
+    loss_points: float = 0.1
+
+    def floor(self, measure: str, reference: Cell) -> float:
+        if measure == "loss_percent":
+            return self.loss_points
+        if measure in ("decoded", "dropped"):
+            return self.loss_points / 100 * (reference.median("decoded", 0) + reference.median("dropped", 0))
+        return CPU_FLOOR_POINTS if measure.endswith("cpu_percent") else 0
+
+    def of(self, measure: str, reference: Cell) -> float:
+        scale = reference.median(measure)
+        # Under heavy overload, what matters is the change in the little that gets through.
+        if measure == "loss_percent":
+            scale = min(scale, 100 - scale)
+        elif measure in ("decoded", "dropped"):
+            scale = min(reference.median("decoded", 0), reference.median("dropped", 0))
+        elif measure == "alerts" and len(set(reference.sample(measure))) == 1:
+            scale = 0  # a count that never varied has lost a detection if it falls by one
+        return max(self.floor(measure, reference), self.percent / 100 * scale)
+
+
+def worsening(measure: str, reference: Cell, other: Cell) -> float:
+    """By how much the other's median is worse; negative where it is better."""
+    change = other.median(measure) - reference.median(measure)
+    return -change if measure in MORE_IS_BETTER else change
+
+
+def all_know(cells: Sequence[Cell], measure: str) -> bool:
+    measured = [cell for cell in cells if cell.trials]
+    return bool(measured) and all(cell.knows(measure) for cell in measured)
+
+
+def change_text(measure: str, before: float, after: float) -> str:
+    """Such as "+2.5 points" for loss, or "-12%" for the rest."""
+    change = after - before
+    if not change:
+        return "0"
+    sign = "+" if change > 0 else "-"
+    if measure == "loss_percent":
+        return f"{sign}{number(abs(change))} points"
+    return f"{sign}{number(100 * abs(change) / before)}%" if before else f"{sign}{number(abs(change))}"

@@ -1,0 +1,81 @@
+"""Everything that one folder of results holds, grouped and ranked."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from .cells import Cell, factor_names, label, make_cells, telling, varying
+from .discover import find_trials
+from .ranking import Standing, rank
+from .record import InputError, Trial
+from .store import read_sweep, read_trials
+from .text import value_text
+from .traffic import TRAFFIC_FACTORS, Group, group_by_traffic
+
+
+class Experiment:
+    def __init__(self, folder: Path | str, baseline: Mapping[str, object] | None = None) -> None:
+        self.folder = Path(folder)
+        self.sweep, trials = _read(self.folder)
+        self.cells = make_cells(trials, self.sweep.get("cells", []))
+        if not self.cells:
+            raise InputError(f"{folder} holds no sweep.json, eve.json or stats.log. Name a folder of results or logs.")
+        self.factors = factor_names(self.cells)
+        self.varying = varying(self.cells)
+        self.groups = group_by_traffic(self.cells, {k: value_text(v) for k, v in (baseline or {}).items()})
+        self.group_of = {cell: group for group in self.groups for cell in group.cells}
+
+    @property
+    def name(self) -> str:
+        return self.sweep.get("matrix", {}).get("name") or self.folder.resolve().name
+
+    @property
+    def attempts(self) -> list[Trial]:
+        return [trial for cell in self.cells for trial in cell.attempts]
+
+    @cached_property
+    def standings(self) -> dict[Group, list[Standing]]:
+        return rank(self.groups)
+
+    @cached_property
+    def provenance(self) -> dict[str, Any]:
+        """The sweep's own record, or else the little that Suricata's logs say."""
+        if self.sweep:
+            return {"suribench": self.sweep.get("suribench"), **self.sweep.get("provenance", {})}
+        engines = [trial.engine for trial in self.attempts]
+        facts = {
+            name: sorted({value for engine in engines if (value := getattr(engine, name)) is not None})
+            for name in ("version", "profiling", "rules_loaded", "rules_rejected")
+        }
+        return {"suricata": {name: values for name, values in facts.items() if values}}
+
+    @cached_property
+    def configuration_factors(self) -> list[str]:
+        """The factors that tell apart the cells which were offered the same traffic."""
+        traffic = [name for name in self.varying if name in TRAFFIC_FACTORS]
+        return telling(self.cells, [name for name in self.varying if name not in traffic], traffic)
+
+    def configuration(self, cell: Cell) -> str:
+        return label(cell, self.configuration_factors)
+
+    def label(self, cell: Cell) -> str:
+        return label(cell, self._naming_factors) or "all trials"
+
+    @cached_property
+    def _naming_factors(self) -> list[str]:
+        traffic = [name for name in self.varying if name in TRAFFIC_FACTORS]
+        return [*telling(self.cells, traffic), *self.configuration_factors]
+
+
+def _read(folder: Path) -> tuple[dict[str, Any], list[Trial]]:
+    if not folder.is_dir():
+        problem = "is a file" if folder.exists() else "does not exist"
+        raise InputError(f"{folder} {problem}. Name the folder that holds the results or logs, unpacked.")
+    try:
+        sweep = read_sweep(folder)
+        return (sweep, read_trials(folder)) if sweep else ({}, find_trials(folder))
+    except OSError as error:
+        raise InputError(f"{error.filename} cannot be read: {error.strerror}. Check its permissions.") from error

@@ -1,0 +1,219 @@
+"""Why cells did as they did: each finding has its evidence and a next step."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from .cells import Cell
+from .experiment import Experiment
+from .logs import parse_console
+from .logs.console import FILTER_FAILED
+from .record import Trial
+from .text import listed, number
+from .threads import balance
+
+RATE_MISSED_BELOW = 0.97
+SEEN_BY_PEERS_BELOW = 0.95
+
+
+@dataclass
+class Finding:
+    kind: str
+    title: str
+    next_step: str
+    # (cell, what was seen there)
+    evidence: list[tuple[str, str]]
+
+
+Check = Callable[[Cell, Experiment], str | None]
+CHECKS: list[tuple[str, str, str, Check]] = []
+
+
+def find(experiment: Experiment) -> list[Finding]:
+    findings = []
+    for kind, title, next_step, check in CHECKS:
+        evidence = [(experiment.label(cell), seen) for cell in experiment.cells if (seen := check(cell, experiment))]
+        if evidence:
+            findings.append(Finding(kind, title, next_step, evidence))
+    return findings
+
+
+def finding(title: str, next_step: str) -> Callable[[Check], Check]:
+    def register(check: Check) -> Check:
+        CHECKS.append((check.__name__, title, next_step, check))
+        return check
+
+    return register
+
+
+@finding(
+    "The sender was the bottleneck",
+    "These trials say little about the receiver. Split the rate over more replays with `load`, give the sender more "
+    "cores, or lower the rate.",
+)
+def sender_bottleneck(cell: Cell, _: Experiment) -> str | None:
+    named_rate = cell.factors.get("pps")
+    missed = []
+    for trial in cell.attempts:
+        wanted, achieved = trial.measures.get("wanted_pps") or named_rate, trial.measures.get("achieved_pps")
+        if isinstance(wanted, int | float) and achieved and achieved < RATE_MISSED_BELOW * wanted:
+            missed.append((achieved, wanted))
+    if not missed:
+        return None
+    achieved, wanted = min(missed)
+    return f"as few as {number(achieved)} of {number(wanted)} packets/s sent, {_share(len(missed), cell.attempts)}"
+
+
+@finding(
+    "The XDP filter did not load, and Suricata ran on without it",
+    "These figures are not those of XDP. With libbpf 1.x, the filters of Suricata 7 and older cannot load: use "
+    "Suricata 8, or its filter file. Otherwise check the file's path, the XDP mode and the locked-memory limit.",
+)
+def xdp_not_loaded(cell: Cell, _: Experiment) -> str | None:
+    failed = [trial for trial in cell.attempts if trial.engine.filter_loaded is False]
+    if not failed:
+        return None
+    message = next(filter(FILTER_FAILED.search, failed[0].engine.warnings), "the filter failed to load")
+    return f'the log says "{message}", {_share(len(failed), cell.attempts)}'
+
+
+@finding(
+    "The build has profiling on",
+    "Rebuild without --enable-profiling before drawing conclusions. Profiling reads the CPU's clock many times per "
+    "packet; that is largely why the 2016 isolation study's VM used ten times the CPU of bare metal.",
+)
+def profiling(cell: Cell, experiment: Experiment) -> str | None:
+    build = experiment.provenance.get("suricata", {}).get(str(cell.factors.get("suricata", "package")))
+    stated = isinstance(build, Mapping) and parse_console(str(build.get("build_info", ""))).profiling
+    if stated or any(trial.engine.profiling for trial in cell.attempts):
+        return "Suricata reports that profiling is compiled in"
+    return None
+
+
+@finding(
+    "Flows were split across threads",
+    "The two directions of a flow reached different workers, which can lose alerts without dropping a packet. Use a "
+    "symmetric RSS key (`rss_key: symmetric`), or `cluster_type: cluster_flow` with one receive queue.",
+)
+def split_flows(cell: Cell, _: Experiment) -> str | None:
+    return _occurred(cell, "wrong_thread", "packets on the wrong thread (tcp.pkt_on_wrong_thread)")
+
+
+@finding(
+    "Packets were lost before capture",
+    "Suricata's drop counter does not include them. Enlarge the NIC's ring (`nic_ring`), spread the load over more "
+    "receive queues, or keep the interrupt cores free; in a VM or behind macvtap, look at the tap's queue.",
+)
+def lost_before_capture(cell: Cell, experiment: Experiment) -> str | None:
+    if seen := _occurred(cell, "lost_upstream", "packets lost"):
+        return seen + _named(trial.upstream_losses for trial in cell.trials)
+    if cell.knows("lost_upstream") or not cell.knows("dropped"):
+        return None
+    if cell.knows("loss_percent"):
+        return _occurred(cell, "unaccounted", "packets sent but neither decoded nor dropped")
+    # Without the sender's log, cells that were offered the same traffic show how much there was to see.
+    peer = max(experiment.group_of[cell].cells, key=_seen)
+    if cell.knows("sent") or _seen(cell) >= SEEN_BY_PEERS_BELOW * _seen(peer):
+        return None
+    return (
+        f"{number(_seen(cell))} packets decoded or dropped, {100 - 100 * _seen(cell) / _seen(peer):.0f}% fewer than "
+        f"the {number(_seen(peer))} of {experiment.label(peer)}, if both were sent the same traffic"
+    )
+
+
+@finding(
+    "A memcap was hit",
+    "Suricata decoded traffic that it could not track or inspect. Raise the memcap behind the counter: flow.memcap for "
+    "flow.*, stream.memcap for tcp.ssn_memcap_drop, stream.reassembly.memcap for tcp.segment_memcap_drop.",
+)
+def memcap(cell: Cell, _: Experiment) -> str | None:
+    seen = _occurred(cell, "memcap_hits", "hits")
+    return seen and seen + _named(trial.memcaps for trial in cell.trials)
+
+
+@finding(
+    "The host swapped",
+    "These trials measured the disk too. Give the receiver more memory, shrink the capture ring or the memcaps, or "
+    "lower `swappiness`.",
+)
+def swapped(cell: Cell, _: Experiment) -> str | None:
+    return _occurred(cell, "swapped_pages", "pages swapped")
+
+
+@finding(
+    "The capture ring hid an overload",
+    "The engine was still working off a backlog after the traffic ended, so a longer trial would drop packets. "
+    "Raise `duration` to see how many.",
+)
+def backlog(cell: Cell, _: Experiment) -> str | None:
+    hidden = [t.measures.get("drain_s") or 0 for t in cell.trials if "backlog" in t.shortfalls and _lost_nothing(t)]
+    return (
+        f"no loss, but up to {number(max(hidden))} s to drain, {_share(len(hidden), cell.trials)}" if hidden else None
+    )
+
+
+@finding(
+    "Alerts were missed although no packet was lost",
+    "Look for split flows and memcaps first, then at the stream depth, bypass and `home_net`.",
+)
+def missed_alerts(cell: Cell, _: Experiment) -> str | None:
+    counts = [(t.measures.get("alerts"), t.measures.get("alerts_expected")) for t in cell.trials if _lost_nothing(t)]
+    missed = [(found, expected) for found, expected in counts if found is not None and expected and found < expected]
+    if not missed:
+        return None
+    found, expected = min(missed)
+    return f"as few as {number(found)} of {number(expected)} alerts, {_share(len(missed), cell.trials)}"
+
+
+@finding(
+    "One worker took most of the packets",
+    "That worker limits the engine, and more threads will not help it. Look for a few very large flows and bypass them "
+    "(`stream.bypass`), and check that the NIC's hash covers ports and every queue.",
+)
+def uneven_workers(cell: Cell, _: Experiment) -> str | None:
+    if not (found := balance(cell)):
+        return None
+    busiest, even = found.shares[0], 100 / len(found.shares)
+    if busiest <= max(50, 1.5 * even):
+        return None
+    return f"the busiest of {len(found.shares)} workers had {busiest:.0f}% of the {found.unit}; even is {even:.0f}%"
+
+
+@finding(
+    "Some cells are unstable",
+    "Their medians may not repeat. Add repetitions, stop other work on the hosts, and pin the threads. A cell at the "
+    "edge of its capacity is unstable by nature.",
+)
+def unstable(cell: Cell, _: Experiment) -> str | None:
+    return "; ".join(
+        cell.shortfall_text + " trials"
+        if name == "loss_free"
+        else f"{name} from {number(cell.sample(name)[0])} to {number(cell.sample(name)[-1])}"
+        for name in cell.unstable_measures
+    )
+
+
+def _occurred(cell: Cell, measure: str, what: str) -> str | None:
+    sample = cell.sample(measure)
+    if not (count := int((sample > 0).sum())):
+        return None
+    return f"{'up to ' if count > 1 else ''}{number(sample[-1])} {what}, {_share(count, cell.trials)}"
+
+
+def _share(count: int, trials: list[Trial]) -> str:
+    return "in its one trial" if len(trials) == 1 else f"in {count} of {len(trials)} trials"
+
+
+def _named(counters: Iterable[Mapping[str, int]]) -> str:
+    names = [name for name, _ in sum(map(Counter, counters), Counter()).most_common()]
+    return f"; counted by {listed(names)}" if names else ""
+
+
+def _seen(cell: Cell) -> float:
+    return cell.median("decoded", 0) + cell.median("dropped", 0)
+
+
+def _lost_nothing(trial: Trial) -> bool:
+    return trial.measures.get("loss_percent") == 0

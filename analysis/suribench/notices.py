@@ -1,0 +1,84 @@
+"""What a reader must know before trusting any figure."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from .experiment import Experiment
+from .stats import ENOUGH_TRIALS
+from .text import counted, leaves, listed
+
+
+def notices(experiment: Experiment) -> list[str]:
+    return list(dict.fromkeys([*_of_provenance(experiment), *_of_trials(experiment), *_of_cells(experiment)]))
+
+
+def _of_provenance(experiment: Experiment) -> Iterator[str]:
+    provenance = experiment.provenance
+    if provenance.get("shared_machine") or provenance.get("shared_kernel"):
+        kernel = " and one kernel" if provenance.get("shared_kernel") else ""
+        yield (
+            f"The hosts shared one machine{kernel}, so sender and receiver competed for it. "
+            "The counts are real, but the rates are not those of dedicated hardware."
+        )
+    for path, value in leaves(provenance):
+        if not value or not isinstance(value, list | str):
+            continue
+        items = [str(item) for item in value] if isinstance(value, list) else [value]
+        subject = f"{' '.join(path[:-1])}: " if len(path) > 1 else ""
+        if path[-1] == "notes":
+            yield from (subject + item for item in items)
+        elif path[-1] == "rejected":
+            yield f"{subject}Suricata rejected {counted(len(items), 'rule')}: {_brief(items)}."
+        elif path[-1] == "not_applied":
+            yield f"{subject}not applied on this host: {listed(items, 12)}."
+
+
+def _of_trials(experiment: Experiment) -> Iterator[str]:
+    attempts = experiment.attempts
+    if not any(path[-1] == "rejected" and value for path, value in leaves(experiment.provenance)):
+        rejected = list(dict.fromkeys(rule for trial in attempts for rule in trial.engine.rejected_rules))
+        if count := max((trial.engine.rules_rejected or 0 for trial in attempts), default=0) or len(rejected):
+            yield f"Suricata rejected {counted(count, 'rule')}{': ' if rejected else ''}{_brief(rejected)}."
+    statuses = Counter(trial.status for trial in attempts if trial.status != "ok")
+    if statuses:
+        left_out = listed([counted(count, f"{status} trial") for status, count in statuses.items()])
+        reason = Counter(trial.reason for trial in attempts if trial.status != "ok").most_common(1)[0][0]
+        yield f"Left out of every median: {left_out}. Most common reason: {reason or 'none recorded'}"
+    by_note: dict[str, list[str]] = {}
+    for trial in attempts:
+        for note in trial.notes:
+            by_note.setdefault(note, []).append(trial.id)
+    for note, ids in by_note.items():
+        yield f"{note} ({ids[0] if len(ids) == 1 else counted(len(ids), 'trial')})"
+
+
+def _of_cells(experiment: Experiment) -> Iterator[str]:
+    cells = experiment.cells
+    if reused := [experiment.label(cell) for cell in cells if any(trial.flows_reused for trial in cell.trials)]:
+        yield (
+            f"Flows were reused in {listed(reused)}. Suricata takes a repeated flow for retransmissions, "
+            "so it does other work and raises fewer alerts than on new connections."
+        )
+    if short := [cell for cell in cells if cell.planned and len(cell.trials) < cell.planned]:
+        yield f"Fewer valid trials than planned in {listed([experiment.label(cell) for cell in short])}."
+    if few := sum(0 < len(cell.trials) < ENOUGH_TRIALS for cell in cells):
+        yield f"No 95% interval for {counted(few, 'cell')}: one needs {ENOUGH_TRIALS} valid trials."
+    for cell in cells:
+        # Numbered folders are plainly repetitions; differently named ones may have been meant as configurations.
+        names = {_without_digits(trial.id) for trial in cell.attempts if not trial.cell and trial.repetition is None}
+        if len(names) > 1:
+            yield (
+                f"{listed([trial.id for trial in cell.attempts])} count as repetitions of one cell. "
+                "To compare them, name their folders key=value, such as setup=docker."
+            )
+            break
+
+
+def _without_digits(text: str) -> str:
+    return "".join(char for char in text if not char.isdigit())
+
+
+def _brief(rules: list[str]) -> str:
+    return listed([rule.rstrip(".") if len(rule) <= 140 else f"{rule[:137]}..." for rule in rules])

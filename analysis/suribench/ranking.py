@@ -1,0 +1,125 @@
+"""Rank the cells of each traffic group, and tell real differences from noise."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import inf
+from typing import Literal
+
+import numpy as np
+
+from .cells import Cell
+from .effects import SmallestEffect, all_know, worsening
+from .stats import ENOUGH_TRIALS, false_discovery_cutoff, p_exceeds
+from .text import number
+from .traffic import Group
+
+EFFECT = SmallestEffect()
+
+Verdict = Literal["best", "level", "behind", "not loss-free", "too few trials", "only cell", "no valid trial"]
+
+
+@dataclass
+class Standing:
+    """A cell's place in its group. The verdict and the gap are against the group's first cell."""
+
+    cell: Cell
+    rank: int | None
+    verdict: Verdict
+    gap: str = ""
+
+
+def criteria(cells: Sequence[Cell]) -> list[str]:
+    """What cells are ranked by: loss, then cost."""
+    offline = all(cell.factors.get("generator") == "offline" for cell in cells)
+    choices = [("loss_percent", "decoded"), ("traffic_s",) if offline else ("host_cpu_percent", "cpu_percent")]
+    chosen = [next((measure for measure in options if all_know(cells, measure)), None) for options in choices]
+    return [measure for measure in chosen if measure]
+
+
+def rank(groups: Sequence[Group]) -> dict[Group, list[Standing]]:
+    """Each group's cells, best first."""
+    contests = {group: _Contest(group) for group in groups}
+    # Every pair counts as a test, because the data picked the pairs that are shown.
+    cutoff = false_discovery_cutoff(np.concatenate([[], *(p for c in contests.values() for p in c.p_values())]))
+    return {group: contest.standings(cutoff) for group, contest in contests.items()}
+
+
+def falls_short(cell: Cell) -> bool:
+    """Where no trial could be shown loss-free, a rare bad one is no ground for ranking the cell below its peers."""
+    judged = any(trial.loss_free for trial in cell.trials)
+    return cell.short_trials > 0 and (judged or 2 * cell.short_trials >= len(cell.trials))
+
+
+class _Contest:
+    def __init__(self, group: Group) -> None:
+        self.unmeasured = [cell for cell in group.cells if not cell.trials]
+        self.cells = [cell for cell in group.cells if cell.trials]
+        self.index = {cell: index for index, cell in enumerate(self.cells)}
+        self.measures = criteria(self.cells)
+        self.p = {}
+        for measure in self.measures:
+            one_sided = p_exceeds([cell.sample(measure) for cell in self.cells])
+            self.p[measure] = 2 * np.minimum(one_sided, one_sided.T)
+
+    def p_values(self) -> Iterator[np.ndarray]:
+        """Of the pairs whose values lie far enough apart that they could show an effect."""
+        for measure, p in self.p.items():
+            low, high = np.array([cell.sample(measure)[[0, -1]] for cell in self.cells]).T
+            span = np.maximum.outer(high, high) - np.minimum.outer(low, low)
+            yield p[np.triu(span > EFFECT.floor(measure, self.cells[0]), k=1)]
+
+    def standings(self, cutoff: float) -> list[Standing]:
+        ordered = self._ordered()
+        ranked = [Standing(cell, 1, "best" if len(ordered) > 1 else "only cell") for cell in ordered[:1]]
+        place = 1
+        for position, cell in enumerate(ordered[1:], start=2):
+            # A cell shares the rank of the first in its tier, so that small steps cannot chain up to a large one.
+            if self._judge(ordered[place - 1], cell, cutoff)[0] != "level":
+                place = position
+            ranked.append(Standing(cell, place, *self._judge(ordered[0], cell, cutoff)))
+        if ranked[1:] and ranked[1].rank == 1:
+            ranked[0].verdict = "level"
+        return ranked + [Standing(cell, None, "no valid trial") for cell in self.unmeasured]
+
+    def _ordered(self) -> list[Cell]:
+        if not self.measures:
+            return self.cells
+        first, *rest = self.measures
+        least = min(self.cells, key=lambda cell: worsening(first, self.cells[0], cell))
+
+        def key(cell: Cell) -> tuple[float, ...]:
+            gap = worsening(first, least, cell)
+            # A stray frame must not decide the order of cells that lost nothing.
+            matters = gap > EFFECT.floor(first, least) or falls_short(cell)
+            costs = [cell.median(measure, inf) for measure in rest]
+            return falls_short(cell), gap if matters else 0, *costs, cell.median("wrong_thread", 0)
+
+        return sorted(self.cells, key=key)
+
+    def _judge(self, ahead: Cell, cell: Cell, cutoff: float) -> tuple[Verdict, str]:
+        gaps = [m for m in self.measures if worsening(m, ahead, cell) > EFFECT.of(m, ahead)]
+        for measure in gaps:
+            # Cost decides only between cells that both kept up, or that both did not.
+            decides = measure == self.measures[0] or falls_short(cell) == falls_short(ahead)
+            if decides and self.p[measure][self.index[ahead], self.index[cell]] <= cutoff:
+                return "behind", _gap_text(measure, ahead, cell)
+        if falls_short(cell) and not falls_short(ahead):
+            lost = gaps[:1] == self.measures[:1] and gaps
+            return "not loss-free", _gap_text(gaps[0], ahead, cell) if lost else cell.shortfall_text
+        if not gaps:
+            return "level", ""
+        gap = _gap_text(gaps[0], ahead, cell)
+        if min(len(ahead.trials), len(cell.trials)) < ENOUGH_TRIALS:
+            return "too few trials", gap
+        return "level", f"{gap}, within noise"
+
+
+def _gap_text(measure: str, ahead: Cell, cell: Cell) -> str:
+    gap, reference = worsening(measure, ahead, cell), ahead.median(measure)
+    if measure == "loss_percent":
+        return f"{number(gap)} points more loss"
+    amount = f"{number(round(100 * gap / reference, 1))}%" if reference else number(gap)
+    what = {"decoded": "fewer packets decoded", "traffic_s": "more time"}.get(measure, "more CPU")
+    return f"{amount} {what}"

@@ -1,0 +1,5 @@
+"""report.html: one file that opens offline."""
+
+from .page import render_report
+
+__all__ = ["render_report"]

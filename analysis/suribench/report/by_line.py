@@ -1,0 +1,106 @@
+"""Figures with a line for each configuration: against load, and over time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..answer import load_axis
+from ..cells import Cell
+from ..effects import TITLES, all_know
+from ..experiment import Experiment
+from ..timeline import CUMULATIVE, Curve, curves
+from .by_cell import paged
+from .plot import COLOURS, Figure, Spec, View, error_bars, line_style, on_panel, panel_layout, wrapped
+
+LEVELS = (
+    "cpu_percent",
+    "host_cpu_percent",
+    "sender_cpu_percent",
+    "memory_mib",
+    "host_memory_mib",
+    "sender_memory_mib",
+    "host_softirq_percent",
+)
+LINES_PER_VIEW = len(COLOURS)
+MOST_TICKS = 6
+LOG_AXIS_FROM_RATIO = 30
+AXIS_TITLES = {
+    "load": "Concurrent replays",
+    "pps": "Packets/s per replay",
+    "mbps": "Mbit/s per replay",
+    "multiplier": "Multiple of the recorded speed",
+    "packets/s": "Packets/s offered",
+}
+
+
+def load_figure(experiment: Experiment) -> Figure:
+    caption = "Medians with 95% intervals. A hollow marker is a cell that was not loss-free."
+    figure = Figure("load", "Loss against load", caption, [])
+    if (axis := load_axis(experiment)) is None:
+        return figure
+    measures = ["loss_percent"] if all_know(experiment.cells, "loss_percent") else ["dropped", "decoded"]
+    measures = [name for name in (*measures, "cpu_percent") if all_know(experiment.cells, name)]
+    loads = sorted(set(axis.position.values()))
+    x_axis: Spec = {"rangemode": "normal", "tickvals": loads if len(loads) <= MOST_TICKS else None}
+    if loads[0] > 0 and loads[-1] >= LOG_AXIS_FROM_RATIO * loads[0]:
+        x_axis["type"] = "log"
+    for name, lines in paged("", list(axis.lines.items()) if measures else [], LINES_PER_VIEW):
+        data = []
+        for index, (line, cells) in enumerate(lines):
+            style = line_style(index)
+            symbol = style["marker"]["symbol"]
+            style["marker"]["symbol"] = [f"{symbol}-open" if cell.loss_free is False else symbol for cell in cells]
+            for panel, measure in enumerate(measures):
+                x, y = [axis.position[cell] for cell in cells], [cell.median(measure) for cell in cells]
+                errors = error_bars(cells, measure, style["line"]["color"])
+                data.append(_line(x, y, line, panel, not panel) | style | {"mode": "lines+markers", "error_y": errors})
+        layout = panel_layout(AXIS_TITLES.get(axis.title, axis.title), [TITLES[m] for m in measures], **x_axis)
+        figure.views.append(View(name and f"lines {name}", data, layout))
+    return figure
+
+
+def time_figures(experiment: Experiment) -> list[Figure]:
+    by_cell = {cell: curves(cell) for cell in experiment.cells}
+    packets = (
+        "The median of a cell's trials at each checkpoint; a trial that has ended keeps its last count. "
+        "Suricata's threads publish their counters about every 3 s, so these curves lag and rise in steps."
+    )
+    resources = "The median of the trials still running, for as long as at least half of them are."
+    return [
+        _over_time(experiment, by_cell, CUMULATIVE, Figure("packets", "Packets over time", packets, [])),
+        _over_time(experiment, by_cell, LEVELS, Figure("resources", "CPU and memory over time", resources, [])),
+    ]
+
+
+def _over_time(
+    experiment: Experiment, by_cell: dict[Cell, dict[str, Curve]], series: Sequence[str], figure: Figure
+) -> Figure:
+    configurations = list(dict.fromkeys(map(experiment.configuration, experiment.cells)))
+    by_traffic = len(configurations) > 1 and len(experiment.groups) < len(experiment.cells)
+    groups = [(group.label, [s.cell for s in standings]) for group, standings in experiment.standings.items()]
+    name_of = experiment.configuration if by_traffic else experiment.label
+    # A configuration keeps its colour from view to view, as far as the colours go.
+    keeps_colour = by_traffic and len(configurations) <= LINES_PER_VIEW
+    for traffic, members in groups if by_traffic else [("", experiment.cells)]:
+        drawn = [cell for cell in members if by_cell[cell].keys() & set(series)]
+        # The last traffic in a matrix is usually the heaviest, where configurations differ most.
+        if drawn:
+            figure.first_view = len(figure.views)
+        for name, cells in paged(traffic, drawn, LINES_PER_VIEW):
+            panels = [panel for panel in series if any(panel in by_cell[cell] for cell in cells)]
+            data = []
+            for position, cell in enumerate(cells):
+                style = line_style(configurations.index(name_of(cell)) if keeps_colour else position)
+                own = [(panel, by_cell[cell][key]) for panel, key in enumerate(panels) if key in by_cell[cell]]
+                for panel, curve in own:
+                    x, y = curve.seconds.tolist(), curve.median.round(2).tolist()
+                    line = _line(x, y, name_of(cell), panel, panel == own[0][0])
+                    data.append(line | style | {"mode": "lines" if len(x) > 1 else "markers"})
+            layout = panel_layout("Seconds from the start of traffic", [TITLES[panel] for panel in panels])
+            figure.views.append(View(name, data, layout))
+    return figure
+
+
+def _line(x: Sequence[float], y: Sequence[float], name: str, panel: int, in_legend: bool) -> Spec:
+    legend = {"name": wrapped(name), "legendgroup": name, "showlegend": in_legend and bool(name)}
+    return {"type": "scatter", "x": x, "y": y, "cliponaxis": False} | legend | on_panel(panel)

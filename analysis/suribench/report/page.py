@@ -1,0 +1,104 @@
+"""Fill the report's template."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from math import isnan
+from pathlib import Path
+from typing import Any
+
+import orjson
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+from plotly.offline import get_plotlyjs
+
+from .. import __version__
+from ..answer import answer
+from ..cells import Cell
+from ..experiment import Experiment
+from ..findings import find
+from ..notices import notices
+from ..tables import against_baseline
+from ..text import counted, leaf_text, leaves, number
+from .by_cell import alert_figure, ledger_figure, ranking_figure, thread_figure
+from .by_line import load_figure, time_figures
+
+HERE = Path(__file__).parent
+COLUMNS = {
+    "loss_percent": "Loss %",
+    "decoded": "Decoded",
+    "dropped": "Dropped",
+    "alerts": "Alerts",
+    "cpu_percent": "CPU %",
+    "host_cpu_percent": "Host CPU %",
+    "memory_mib": "MiB",
+}
+
+
+def render_report(experiment: Experiment) -> str:
+    figures = [
+        ranking_figure(experiment),
+        ledger_figure(experiment),
+        load_figure(experiment),
+        *time_figures(experiment),
+        thread_figure(experiment),
+        alert_figure(experiment),
+    ]
+    templates = Environment(
+        loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    templates.filters.update(number=number, counted=counted, ratio=_ratio, signed=_signed, code=_code)
+    return templates.get_template("report.html.j2").render(
+        experiment=experiment,
+        version=__version__,
+        answer=answer(experiment),
+        notices=notices(experiment),
+        findings=find(experiment),
+        columns=_columns(experiment.cells),
+        against_baseline=against_baseline,
+        figures=[figure for figure in figures if figure.views],
+        missing_figures=[figure.title.lower() for figure in figures[1:] if not figure.views],
+        left_out=[(cell, trial) for cell in experiment.cells for trial in cell.attempts if trial.status != "ok"],
+        warnings=Counter(warning for trial in experiment.attempts for warning in trial.engine.warnings).most_common(),
+        provenance=_provenance(experiment),
+        figure_data=_script_data({figure.id: figure.views for figure in figures}),
+        style=Markup((HERE / "report.css").read_text(encoding="utf-8")),
+        scripts=[Markup(get_plotlyjs()), Markup((HERE / "report.js").read_text(encoding="utf-8"))],
+    )
+
+
+def _columns(cells: Sequence[Cell]) -> dict[str, str]:
+    return {measure: title for measure, title in COLUMNS.items() if any(cell.knows(measure) for cell in cells)}
+
+
+def _provenance(experiment: Experiment) -> dict[str, list[tuple[str, str]]]:
+    """Facts by section."""
+    fixed = {name: value for name, value in experiment.cells[0].factors.items() if name not in experiment.varying}
+    sweep = {name: value for name, value in experiment.sweep.items() if name not in ("cells", "provenance")}
+    sections: dict[str, list[tuple[str, str]]] = {}
+    for (section, *path), value in leaves({"sweep": sweep, "fixed factors": fixed, **experiment.provenance}):
+        if text := leaf_text(value):
+            rows = sections.setdefault(section if path else "sweep", [])
+            if (row := (".".join(path) or section, text)) not in rows:
+                rows.append(row)
+    return sections
+
+
+def _script_data(data: Any) -> Markup:
+    # No "<" may reach the script element: "</script>" in a factor's value would end it.
+    return Markup(orjson.dumps(data).decode().replace("<", "\\u003c"))
+
+
+def _ratio(value: float) -> str:
+    return "" if isnan(value) else f"{value:.2f}"
+
+
+def _signed(percent: float) -> str:
+    return "" if isnan(percent) else f"{round(percent):+d}%"
+
+
+def _code(text: str) -> Markup:
+    """Set the `names` in the product's own sentences as code."""
+    parts = enumerate(text.split("`"))
+    return Markup().join(Markup("<code>{}</code>").format(part) if index % 2 else part for index, part in parts)

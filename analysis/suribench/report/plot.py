@@ -1,0 +1,135 @@
+"""The look of the figures, as plotly.js specifications."""
+
+from __future__ import annotations
+
+import html
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil, isnan
+from typing import Any
+
+from ..cells import Cell
+
+Spec = dict[str, Any]
+
+# After Okabe and Ito: these stay distinct for colour-blind readers. Dashes and symbols keep them so in grey print.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#333333", "#999933")
+DASHES = ("solid", "dash", "dot", "dashdot")
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "hexagon", "star")
+INK, GRID = "#1f2933", "#e6e9ed"
+PANELS_PER_ROW = 3
+LABEL_WIDTH = 60
+
+
+@dataclass
+class View:
+    """One drawing. A figure with too many cells for one has several, and the reader picks."""
+
+    name: str
+    data: list[Spec]
+    layout: Spec
+
+
+@dataclass
+class Figure:
+    id: str
+    title: str
+    caption: str
+    views: list[View]
+    first_view: int = 0
+
+
+def literal(text: str) -> str:
+    """plotly.js reads tags and entities in every label."""
+    return html.escape(text, quote=False)
+
+
+def wrapped(text: str) -> str:
+    return "<br>".join(map(literal, textwrap.wrap(text, LABEL_WIDTH)))
+
+
+def on_panel(index: int) -> Spec:
+    return {"xaxis": f"x{_suffix(index)}", "yaxis": f"y{_suffix(index)}"}
+
+
+def line_style(index: int) -> Spec:
+    colour = COLOURS[index % len(COLOURS)]
+    return {
+        "line": {"color": colour, "width": 2, "dash": DASHES[index % len(DASHES)]},
+        "marker": {"color": colour, "size": 8, "symbol": SYMBOLS[index % len(SYMBOLS)]},
+    }
+
+
+def error_bars(cells: Sequence[Cell], measure: str, colour: str = INK) -> Spec:
+    spans = [(cell.median(measure), *cell.interval(measure)) for cell in cells]
+    return {
+        "array": [None if isnan(high) else high - median for median, _, high in spans],
+        "arrayminus": [None if isnan(low) else median - low for median, low, _ in spans],
+        "color": colour,
+        "thickness": 1.2,
+        "width": 3,
+    }
+
+
+def panel_layout(x_title: str, y_titles: Sequence[str], **x_axis: Any) -> Spec:
+    """Panels in rows, each with a y axis of its own."""
+    columns = 2 if len(y_titles) == 4 else min(len(y_titles), PANELS_PER_ROW)
+    rows = ceil(len(y_titles) / columns)
+    layout = _layout(height=110 + 270 * rows)
+    layout["grid"] = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.27, "ygap": 0.3}
+    for index, title in enumerate(y_titles):
+        layout[f"xaxis{_suffix(index)}"] = _axis(x_title, showgrid=False) | x_axis
+        layout[f"yaxis{_suffix(index)}"] = _axis(title)
+    return layout
+
+
+def row_layout(labels: Sequence[str], x_titles: Sequence[str], **x_axis: Any) -> Spec:
+    """A row per cell, at y = 0, 1, ..., across panels side by side."""
+    ticks = [wrapped(text) for text in labels]
+    row_height = 10 + 15 * max(tick.count("<br>") + 1 for tick in ticks)
+    layout = _layout(height=110 + row_height * len(labels))
+    layout["grid"] = {"rows": 1, "columns": len(x_titles), "xgap": 0.1}
+    layout["yaxis"] = _axis("", showgrid=False, ticks="", showline=False, rangemode="normal") | {
+        "tickvals": list(range(len(labels))),
+        "ticktext": ticks,
+        "ticklabelstandoff": 8,
+        "range": [len(labels) - 0.4, -0.6],
+    }
+    for index, title in enumerate(x_titles):
+        layout[f"xaxis{_suffix(index)}"] = _axis(title) | x_axis
+    return layout
+
+
+def in_row_panel(index: int) -> Spec:
+    return {"xaxis": f"x{_suffix(index)}", "yaxis": "y"}
+
+
+def _suffix(index: int) -> str:
+    return str(index + 1) if index else ""
+
+
+def _layout(height: int) -> Spec:
+    return {
+        "height": height,
+        "font": {"family": "Helvetica, Arial, sans-serif", "size": 13, "color": INK},
+        "margin": {"l": 60, "r": 20, "t": 40, "b": 50},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        "hoverlabel": {"namelength": -1},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+    }
+
+
+def _axis(title: str, **settings: Any) -> Spec:
+    return {
+        "title": {"text": literal(title), "standoff": 8},
+        "automargin": True,
+        "rangemode": "tozero",
+        "gridcolor": GRID,
+        "zeroline": False,
+        "showline": True,
+        "linecolor": INK,
+        "ticks": "outside",
+        "exponentformat": "SI",
+    } | settings

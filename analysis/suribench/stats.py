@@ -1,0 +1,88 @@
+"""Statistics that assume no distribution: benchmark results are skewed, and full of ties."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
+from math import comb, erfc, nan, sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+ALPHA = 0.05
+# The fewest values whose range is a 95% interval for their median.
+ENOUGH_TRIALS = 6
+EXACT_TEST_MAX_PAIRS = 2500
+
+
+def quantile(ordered: Floats, share: float) -> float:
+    """As numpy.quantile on sorted values, at a hundredth of its cost for a few of them."""
+    if not len(ordered):
+        return nan
+    index, weight = divmod(share * (len(ordered) - 1), 1)
+    below = float(ordered[int(index)])
+    return below + weight * (float(ordered[int(index) + 1]) - below) if weight else below
+
+
+def median_interval(ordered: Floats) -> tuple[float, float]:
+    """The two order statistics that enclose the true median with a probability of at least 95%."""
+    rank = _interval_rank(len(ordered))
+    return (float(ordered[rank - 1]), float(ordered[-rank])) if rank else (nan, nan)
+
+
+@cache
+def _interval_rank(count: int) -> int:
+    outcomes, tail = 2**count, 0
+    for rank in range(count):
+        tail += comb(count, rank)
+        if tail / outcomes > ALPHA / 2:
+            return rank
+    return 0
+
+
+def p_exceeds(samples: Sequence[Floats]) -> Floats:
+    """One-sided Mann-Whitney tests between sorted samples: at [i, j], the p-value for j being larger than i."""
+    sizes = np.array([len(sample) for sample in samples])
+    values, owners = np.concatenate(samples), np.repeat(np.arange(len(samples)), sizes)
+    p = np.ones((len(samples), len(samples)))
+    for row, sample in enumerate(samples):
+        # A tie is half a win. Ties narrow the true distribution, so the table without them errs towards caution.
+        half_wins = sample.searchsorted(values, "left") + sample.searchsorted(values, "right")
+        wins = np.bincount(owners, half_wins, len(samples)).astype(int) // 2
+        for size in set(sizes.tolist()):
+            p[row, sizes == size] = _tail(*sorted((len(sample), size)))[wins[sizes == size]]
+    return p
+
+
+@cache
+def _tail(few: int, many: int) -> Floats:
+    """At index u, the chance of u or more wins where both samples have one distribution."""
+    pairs = few * many
+    if pairs > EXACT_TEST_MAX_PAIRS:
+        spread = sqrt(pairs * (few + many + 1) / 6)
+        return np.array([erfc((wins - 0.5 - pairs / 2) / spread) / 2 for wins in range(pairs + 1)])
+    # The number of orderings with u wins is a coefficient of the Gaussian binomial.
+    ways = [1] + [0] * pairs
+    for step in range(1, few + 1):
+        for wins in range(pairs, many + step - 1, -1):
+            ways[wins] -= ways[wins - many - step]
+        for wins in range(step, pairs + 1):
+            ways[wins] += ways[wins - step]
+    orderings = comb(few + many, few)
+    return np.array([count / orderings for count in accumulate(reversed(ways))][::-1])
+
+
+def holm_cutoff(p: Floats) -> float:
+    """The largest p-value to accept so that the chance of any false alarm stays below 5%; 0 accepts none."""
+    ordered = np.sort(p)
+    accepted = np.logical_and.accumulate(ordered < ALPHA / np.arange(len(p), 0, -1))
+    return float(ordered[accepted].max(initial=0))
+
+
+def false_discovery_cutoff(p: Floats) -> float:
+    """The same, so that on average at most 5% of the accepted differences are false (Benjamini-Hochberg)."""
+    ordered = np.sort(p)
+    return float(ordered[ordered < ALPHA * np.arange(1, len(p) + 1) / max(len(p), 1)].max(initial=0))

@@ -1,0 +1,153 @@
+"""The tables, as DataFrames and as CSV files."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .cells import Cell
+from .experiment import Experiment
+from .ranking import Standing
+from .record import MEASURES, TIMINGS, Trial
+from .text import value_text
+from .timeline import curves
+from .traffic import Group
+
+OVERHEADS = {
+    "cpu_overhead_percent": "cpu_percent",
+    "memory_overhead_percent": "memory_mib",
+    "host_cpu_overhead_percent": "host_cpu_percent",
+    "host_memory_overhead_percent": "host_memory_mib",
+}
+TRIAL_COLUMNS = {
+    "loss_free": "boolean",
+    "shortfalls": "str",
+    "flows_reused": "boolean",
+    "repetition": "Int64",
+    "attempt": "Int64",
+    "status": "str",
+    "reason": "str",
+    "trial": "str",
+    "engine_version": "str",
+    "receiver": "str",
+    "sender": "str",
+    "started": "str",
+    "notes": "str",
+}
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def trials_table(experiment: Experiment) -> pd.DataFrame:
+    measures = _measures(experiment)
+    trials = experiment.attempts
+    numbers = pd.DataFrame([[t.measures.get(name) for name in measures] for t in trials], columns=measures, dtype=float)
+    details = pd.DataFrame([_details(trial) for trial in trials], columns=list(TRIAL_COLUMNS))
+    details = details.astype({name: kind for name, kind in TRIAL_COLUMNS.items() if kind != "str"})
+    owners = [cell for cell in experiment.cells for _ in cell.attempts]
+    return _with_factors(experiment, owners, pd.concat([numbers, details], axis=1))
+
+
+def _details(trial: Trial) -> dict[str, Any]:
+    return {
+        **vars(trial),
+        "trial": trial.id,
+        "shortfalls": ", ".join(trial.shortfalls),
+        "engine_version": trial.engine.version,
+        "notes": " ".join(trial.notes),
+    }
+
+
+def summary_table(experiment: Experiment) -> pd.DataFrame:
+    measures = _measures(experiment)
+    standings = {standing.cell: standing for ranked in experiment.standings.values() for standing in ranked}
+    rows = [_summary_row(standings[cell], experiment.group_of[cell], measures) for cell in experiment.cells]
+    table = pd.DataFrame(rows).astype({"loss_free": "boolean", "flows_reused": "boolean", "rank": "Int64"})
+    return _with_factors(experiment, experiment.cells, table)
+
+
+def _summary_row(standing: Standing, group: Group, measures: Sequence[str]) -> dict[str, Any]:
+    cell = standing.cell
+    row: dict[str, Any] = {}
+    for name in measures:
+        row[name] = cell.median(name)
+        row[f"{name}_low"], row[f"{name}_high"] = cell.interval(name)
+    statuses = [trial.status for trial in cell.attempts]
+    return row | {
+        "trials": len(cell.trials),
+        "invalid_trials": statuses.count("invalid"),
+        "failed_trials": statuses.count("failed"),
+        "loss_free": cell.loss_free,
+        "shortfalls": ", ".join(cell.shortfalls),
+        "flows_reused": max((t.flows_reused for t in cell.trials if t.flows_reused is not None), default=None),
+        "unstable": bool(cell.unstable_measures),
+        "unstable_measures": ", ".join(cell.unstable_measures),
+        "traffic": group.label,
+        "rank": standing.rank,
+        "verdict": standing.verdict,
+        "gap": standing.gap,
+        "baseline": cell is group.baseline,
+        **against_baseline(cell, group.baseline),
+    }
+
+
+def against_baseline(cell: Cell, baseline: Cell | None) -> dict[str, float]:
+    """Speed-up is the ratio of packets handled; when a file is read, of packets handled per second."""
+    if baseline is None:
+        return dict.fromkeys(["speedup", *OVERHEADS], np.nan)
+    overheads = {
+        name: 100 * (_ratio(cell.median(measure), baseline.median(measure)) - 1) for name, measure in OVERHEADS.items()
+    }
+    return {"speedup": _ratio(_work_done(cell), _work_done(baseline)), **overheads}
+
+
+def _work_done(cell: Cell) -> float:
+    handled = cell.median("decoded") + cell.median("bypassed", 0)
+    return _ratio(handled, cell.median("traffic_s")) if cell.factors.get("generator") == "offline" else handled
+
+
+def _ratio(value: float, reference: float) -> float:
+    return value / reference if reference else np.nan
+
+
+def timeline_table(experiment: Experiment) -> pd.DataFrame:
+    rows = [
+        (cell, name, *point)
+        for cell in experiment.cells
+        for name, curve in curves(cell).items()
+        for point in zip(*curve, strict=True)
+    ]
+    table = pd.DataFrame([row[1:] for row in rows], columns=["series", "seconds", "median", "trials"])
+    return _with_factors(experiment, [row[0] for row in rows], table)
+
+
+def _measures(experiment: Experiment) -> list[str]:
+    """The standard measures, then any that a trial adds."""
+    return list(dict.fromkeys([*MEASURES, *TIMINGS, *(name for t in experiment.attempts for name in t.measures)]))
+
+
+def _with_factors(experiment: Experiment, cells: Sequence[Cell], table: pd.DataFrame) -> pd.DataFrame:
+    # A folder named alerts=on must not replace the count of alerts.
+    taken = {*table.columns, *MEASURES, *TRIAL_COLUMNS, "trials"}
+    factors = {
+        f"factor.{name}" if name in taken else name: [cell.factors.get(name) for cell in cells]
+        for name in experiment.factors
+    }
+    return pd.concat([pd.DataFrame(factors, index=table.index), table], axis=1)
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    texts = table.astype(object).where(table.notna(), None).map(_csv_text)
+    texts.rename(columns=_csv_text).to_csv(path, index=False, encoding="utf-8")
+
+
+def _csv_text(value: object) -> str:
+    if isinstance(value, float) and not value.is_integer():
+        return f"{value:.12g}" if abs(value) >= 1000 else f"{value:.7g}"
+    # A spreadsheet would run such text as a formula; the apostrophe marks it as text.
+    if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS):
+        return f"'{value}"
+    return value_text(value)
