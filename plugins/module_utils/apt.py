@@ -44,7 +44,7 @@ def run(*command: str, cwd: Path | None = None) -> str:
 
 def installed() -> set[str]:
     """The names of installed packages, and of those that they stand in for."""
-    names = set()
+    names: set[str] = set()
     for line in run("dpkg-query", "--show", "--showformat=${db:Status-Status},${Package},${Provides}\n").splitlines():
         status, *entries = line.split(",")
         if status in ("installed", "triggers-awaited", "triggers-pending"):

@@ -80,7 +80,7 @@ def _require_options(build: Build, features: dict[str, Any]) -> None:
         if build.get(option) is not None and build[option] != features[option]:
             raise HostError(
                 f"The build {build['name']} has `{option}: {str(build[option]).lower()}`, but its --build-info says "
-                f"the opposite. Look for the cause in {build['prefix']}/config.log on the receiver, or change the option."
+                f"the opposite. See why in {build['prefix']}/config.log on the receiver, or change the option."
             )
 
 

@@ -23,16 +23,25 @@
         state: directory
         mode: "0755"
 
-    - name: Fetch and check the source of {{ __suricata_build_source.key }}
-      ansible.builtin.get_url:
-        url: >-
-          {{ __suricata_build_source.value.tarball if __suricata_build_is_url
-             else 'file://' ~ __suricata_build_file[0] | urlencode }}
-        checksum: "{{ __suricata_build_source.value.checksum }}"
-        dest: "{{ __suricata_build_downloads }}/{{ __suricata_build_source.value.checksum | replace(':', '-') }}"
-        mode: "0644"
-        timeout: 60
-      register: __suricata_build_download
+    - name: Put the tarball in the cache
+      block:
+        - name: Fetch and check the source of {{ __suricata_build_source.key }}
+          ansible.builtin.get_url:
+            url: >-
+              {{ __suricata_build_source.value.tarball if __suricata_build_is_url
+                 else 'file://' ~ __suricata_build_file[0] | urlencode }}
+            checksum: "{{ __suricata_build_source.value.checksum }}"
+            dest: "{{ __suricata_build_downloads }}/{{ __suricata_build_source.value.checksum | replace(':', '-') }}"
+            mode: "0644"
+            timeout: 60
+          register: __suricata_build_download
+      rescue:
+        - name: Refuse a tarball that cannot be had
+          ansible.builtin.fail:
+            msg: >-
+              The build {{ __suricata_build.name }} cannot use {{ __suricata_build_source.value.tarball }}:
+              {{ ansible_failed_result.msg }} Correct its `checksum`, or fetch the file yourself and give its path as
+              `tarball` in {{ 'suricata_builds' if __suricata_build_source.key == 'suricata' else 'suricata_build_libraries' }}.
 
 - name: Send the source of {{ __suricata_build_source.key }}
   ansible.builtin.copy:
