@@ -3,7 +3,7 @@ from __future__ import annotations
 DOCUMENTATION = """
 name: tuning_refusal
 short_description: Say why a host cannot take a tuning profile
-description: Gives the message that P(suribench.lab.plan_tuning#filter) would fail with, so that a task can show it alone.
+description: Gives the message that P(suribench.lab.plan_tuning#filter) would fail with, for a task to show alone.
 author: The suribench maintainers
 positional: host, tuning_profiles
 options:
