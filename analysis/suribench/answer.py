@@ -13,6 +13,7 @@ from .text import counted, listed, number
 from .traffic import LOAD_FACTORS, RATE_FACTORS
 
 MOST_SENTENCES = 6
+MOST_NAMES = 3
 
 
 class LoadAxis(NamedTuple):
@@ -21,6 +22,7 @@ class LoadAxis(NamedTuple):
     title: str
     position: dict[Cell, float]
     lines: dict[str, list[Cell]]
+    line_factors: list[str]
 
 
 def load_axis(experiment: Experiment) -> LoadAxis | None:
@@ -44,7 +46,7 @@ def load_axis(experiment: Experiment) -> LoadAxis | None:
     lines: dict[str, list[Cell]] = {label(cell, others): [] for cell in cells}
     for cell in sorted(cells, key=position.__getitem__):
         lines[label(cell, others)].append(cell)
-    return LoadAxis(title, position, lines)
+    return LoadAxis(title, position, lines, others)
 
 
 def answer(experiment: Experiment) -> list[str]:
@@ -73,24 +75,24 @@ def _overall(experiment: Experiment, contests: list[list[Standing]]) -> Iterator
         yield "No configuration ran under every load, so each load has a ranking of its own."
         return
     loads = "both loads" if len(contests) == 2 else f"all {len(contests)} loads"
-    winners = [name for name in everywhere if all(entry[name].rank == 1 for entry in entries)]
-    losers = [name for name in everywhere if all(entry[name].verdict == "behind" for entry in entries)]
+    winners = [entries[0][name].cell for name in everywhere if all(entry[name].rank == 1 for entry in entries)]
+    losers = [entries[0][name].cell for name in everywhere if all(entry[name].verdict == "behind" for entry in entries)]
     if not winners:
         sentence = f"No configuration ranks first under {loads}"
     elif all(standing.rank == 1 for ranked in contests for standing in ranked):
         sentence = f"No real difference between the configurations shows under {loads}"
     else:
-        sentence = f"{listed(winners)} {_verb(winners, 'ranks', 'rank')} first under {loads}"
+        sentence = f"{_named(experiment, winners)} {_verb(winners, 'ranks', 'rank')} first under {loads}"
     if losers:
-        sentence += f"; {listed(losers)} {_verb(losers, 'is', 'are')} behind under each"
+        sentence += f"; {_named(experiment, losers)} {_verb(losers, 'is', 'are')} behind under each"
     unproven = any(standing.verdict == "too few trials" for ranked in contests for standing in ranked)
     yield sentence + (", on too few trials to be sure." if unproven else ".")
 
 
 def _contest(experiment: Experiment, traffic: str, ranked: list[Standing]) -> str:
-    first = [experiment.configuration(standing.cell) for standing in ranked if standing.rank == 1]
+    first = [standing.cell for standing in ranked if standing.rank == 1]
     rest = ranked[len(first) :]
-    parts = [f"{listed(first)} {_verb(first, 'ranks first', 'are level')}"]
+    parts = [f"{_named(experiment, first)} {_verb(first, 'ranks first', 'are level')}"]
     if falls_short(ranked[0].cell):
         parts[0] += ", though none is loss-free"
     for standing in [*rest[:1], *rest[1:][-1:]]:
@@ -124,5 +126,13 @@ def _outcome(experiment: Experiment, cell: Cell) -> str:
     return f"{experiment.label(cell) if experiment.varying else 'Packets'}: {', '.join(facts)}{verdict}."
 
 
-def _verb(subjects: list[str], singular: str, plural: str) -> str:
+def _named(experiment: Experiment, cells: list[Cell]) -> str:
+    """A few configurations by name; many by what they have in common."""
+    if len(cells) <= MOST_NAMES:
+        return listed([experiment.configuration(cell) for cell in cells])
+    common = label(cells[0], [name for name in experiment.configuration_factors if levels(cells, [name]) == 1])
+    return f"{len(cells)} configurations{f' with {common}' if common else ''}"
+
+
+def _verb(subjects: list[Cell], singular: str, plural: str) -> str:
     return singular if len(subjects) == 1 else plural

@@ -76,7 +76,8 @@ class Cell:
 
     @property
     def loss_free_text(self) -> str:
-        return {True: "yes", False: f"no: {self.shortfall_text}", None: ""}[self.loss_free]
+        unknown = "unknown" if self.trials else ""
+        return {True: "yes", False: f"no: {self.shortfall_text}", None: unknown}[self.loss_free]
 
     @cached_property
     def unstable_measures(self) -> list[str]:

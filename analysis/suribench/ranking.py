@@ -16,6 +16,8 @@ from .text import number
 from .traffic import Group
 
 EFFECT = SmallestEffect()
+# Among many obvious differences, a false discovery rate alone would let the best cell beat its equals by luck.
+LARGEST_P = 0.01
 
 Verdict = Literal["best", "level", "behind", "not loss-free", "too few trials", "only cell", "no valid trial"]
 
@@ -43,7 +45,7 @@ def rank(groups: Sequence[Group]) -> dict[Group, list[Standing]]:
     contests = {group: _Contest(group) for group in groups}
     # Every pair counts as a test, because the data picked the pairs that are shown.
     cutoff = false_discovery_cutoff(np.concatenate([[], *(p for c in contests.values() for p in c.p_values())]))
-    return {group: contest.standings(cutoff) for group, contest in contests.items()}
+    return {group: contest.standings(min(cutoff, LARGEST_P)) for group, contest in contests.items()}
 
 
 def falls_short(cell: Cell) -> bool:

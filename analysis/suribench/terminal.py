@@ -98,4 +98,5 @@ def _result_columns(standings: list[Standing]) -> Columns:
 
 
 def _wrapped(paragraphs: Iterable[str]) -> list[str]:
-    return [line for text in paragraphs for line in textwrap.wrap(printable(text), WIDTH, subsequent_indent="  ")]
+    wrapper = textwrap.TextWrapper(WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+    return [line for text in paragraphs for line in wrapper.wrap(printable(text))]

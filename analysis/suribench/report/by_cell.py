@@ -10,7 +10,7 @@ from ..effects import TITLES, all_know
 from ..experiment import Experiment
 from ..ranking import criteria
 from ..threads import balance, cpu_by_thread
-from .plot import COLOURS, INK, Figure, Spec, View, error_bars, in_row_panel, literal, row_layout
+from .plot import COLOURS, INK, Figure, Spec, View, error_bars, in_row_panel, literal, row_layout, rule_above
 
 ROWS_PER_VIEW = 30
 BLUE, ORANGE, GREEN, RED, PURPLE = COLOURS[:5]
@@ -27,7 +27,8 @@ STATES = {
     None: ("No loss seen", INK, "circle"),
 }
 
-Drawing = tuple[list[Spec], list[str], dict[str, Any]]
+# The traces, and the title of each panel.
+Drawing = tuple[list[Spec], list[str]]
 
 
 def ranking_figure(experiment: Experiment) -> Figure:
@@ -45,7 +46,7 @@ def ranking_figure(experiment: Experiment) -> Figure:
                     _dots([cell.median(measure) for cell in chosen], rows, name, panel, color=colour, symbol=symbol)
                     | {"error_x": error_bars(chosen, measure, colour), "legendgroup": name, "showlegend": not panel}
                 )
-        return data, [TITLES[measure] for measure in measures], {}
+        return data, [TITLES[measure] for measure in measures]
 
     caption = "Medians, with their 95% intervals where a cell has six or more trials."
     return _figure(experiment, "ranking", "The ranking's measures", caption, lambda _: bool(measures), draw)
@@ -64,7 +65,7 @@ def ledger_figure(experiment: Experiment) -> Figure:
     def draw(cells: list[Cell]) -> Drawing:
         amounts = {term: [amount(cell, term) for cell in cells] for term in LEDGER}
         data = [_bars(amounts[term], *LEDGER[term]) for term in LEDGER if any(amounts[term])]
-        return data, ["Share of the packets sent (%)" if as_share else "Packets"], {}
+        return data, ["Share of the packets sent (%)" if as_share else "Packets"]
 
     caption = (
         "Each bar is all that was sent in a cell's valid trials."
@@ -91,7 +92,7 @@ def thread_figure(experiment: Experiment) -> Figure:
             dots = _dots([u[0] for u in used], [u[1] for u in used], "Thread", len(titles), color=ORANGE, opacity=0.7)
             data.append(dots | {"hovertext": [literal(u[2]) for u in used], "hoverinfo": "x+text"})
             titles.append("CPU (% of a core)")
-        return data, titles, {}
+        return data, titles
 
     caption = (
         "A dot per thread. Work is packets, or TCP sessions in autofp mode, whose workers count no packets; "
@@ -107,7 +108,7 @@ def alert_figure(experiment: Experiment) -> Figure:
         if any(cell.knows("alerts_expected") for cell in cells):
             expected = [cell.median("alerts_expected") for cell in cells]
             data.append(_dots(expected, range(len(cells)), "Expected", 0, color=ORANGE, symbol="diamond", size=11))
-        return data, ["Alerts"], {}
+        return data, ["Alerts"]
 
     caption = "Medians with 95% intervals. The expected count is known only for a trace with canaries."
     return _figure(experiment, "alerts", "Alerts found and expected", caption, lambda c: c.knows("alerts"), draw)
@@ -123,8 +124,11 @@ def _figure(
 ) -> Figure:
     views = []
     for name, cells in _pages(experiment, has_data):
-        data, titles, x_axis = draw(cells)
-        layout = row_layout([experiment.label(cell) for cell in cells], titles, **x_axis)
+        data, titles = draw(cells)
+        layout = row_layout([experiment.label(cell) for cell in cells], titles)
+        groups = [experiment.group_of[cell] for cell in cells]
+        if len(set(groups)) < len(cells):
+            layout["shapes"] = [rule_above(row) for row in range(1, len(cells)) if groups[row] is not groups[row - 1]]
         views.append(View(name, data, layout | {"barmode": "stack", "showlegend": True}))
     return Figure(id, title, caption, views)
 

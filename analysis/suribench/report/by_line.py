@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..answer import load_axis
-from ..cells import Cell
+import numpy as np
+
+from ..answer import LoadAxis, load_axis
+from ..cells import Cell, label
 from ..effects import TITLES, all_know
 from ..experiment import Experiment
 from ..timeline import CUMULATIVE, Curve, curves
@@ -36,15 +38,15 @@ AXIS_TITLES = {
 def load_figure(experiment: Experiment) -> Figure:
     caption = "Medians with 95% intervals. A hollow marker is a cell that was not loss-free."
     figure = Figure("load", "Loss against load", caption, [])
-    if (axis := load_axis(experiment)) is None:
-        return figure
     measures = ["loss_percent"] if all_know(experiment.cells, "loss_percent") else ["dropped", "decoded"]
     measures = [name for name in (*measures, "cpu_percent") if all_know(experiment.cells, name)]
+    if not measures or (axis := load_axis(experiment)) is None:
+        return figure
     loads = sorted(set(axis.position.values()))
     x_axis: Spec = {"rangemode": "normal", "tickvals": loads if len(loads) <= MOST_TICKS else None}
     if loads[0] > 0 and loads[-1] >= LOG_AXIS_FROM_RATIO * loads[0]:
         x_axis["type"] = "log"
-    for name, lines in paged("", list(axis.lines.items()) if measures else [], LINES_PER_VIEW):
+    for name, lines in _load_views(axis, measures[0]):
         data = []
         for index, (line, cells) in enumerate(lines):
             style = line_style(index)
@@ -55,8 +57,24 @@ def load_figure(experiment: Experiment) -> Figure:
                 errors = error_bars(cells, measure, style["line"]["color"])
                 data.append(_line(x, y, line, panel, not panel) | style | {"mode": "lines+markers", "error_y": errors})
         layout = panel_layout(AXIS_TITLES.get(axis.title, axis.title), [TITLES[m] for m in measures], **x_axis)
-        figure.views.append(View(name and f"lines {name}", data, layout))
+        figure.views.append(View(name, data, layout))
     return figure
+
+
+def _load_views(axis: LoadAxis, measure: str) -> list[tuple[str, list[tuple[str, list[Cell]]]]]:
+    """With too many lines for one view, each view varies the factor that moves the measure most."""
+
+    def effect(name: str) -> float:
+        by_level: dict[tuple[str, ...], list[float]] = {}
+        for cell in axis.position:
+            by_level.setdefault(cell.key([name]), []).append(cell.median(measure))
+        return float(np.ptp([np.mean(values) for values in by_level.values()]))
+
+    held = sorted(axis.line_factors, key=effect)[:-1] if len(axis.lines) > LINES_PER_VIEW else []
+    views: dict[str, list[tuple[str, list[Cell]]]] = {}
+    for line, cells in axis.lines.items():
+        views.setdefault(label(cells[0], held), []).append((line, cells))
+    return [page for name, lines in views.items() for page in paged(name, lines, LINES_PER_VIEW)]
 
 
 def time_figures(experiment: Experiment) -> list[Figure]:

@@ -57,7 +57,7 @@ def line_style(index: int) -> Spec:
     colour = COLOURS[index % len(COLOURS)]
     return {
         "line": {"color": colour, "width": 2, "dash": DASHES[index % len(DASHES)]},
-        "marker": {"color": colour, "size": 8, "symbol": SYMBOLS[index % len(SYMBOLS)]},
+        "marker": {"color": colour, "size": 10, "symbol": SYMBOLS[index % len(SYMBOLS)]},
     }
 
 
@@ -77,14 +77,15 @@ def panel_layout(x_title: str, y_titles: Sequence[str], **x_axis: Any) -> Spec:
     columns = 2 if len(y_titles) == 4 else min(len(y_titles), PANELS_PER_ROW)
     rows = ceil(len(y_titles) / columns)
     layout = _layout(height=110 + 270 * rows)
-    layout["grid"] = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.27, "ygap": 0.3}
+    layout["grid"] = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.09 * columns, "ygap": 0.3}
+    layout["legend"]["y"] += 0.05 / rows
     for index, title in enumerate(y_titles):
         layout[f"xaxis{_suffix(index)}"] = _axis(x_title, showgrid=False) | x_axis
         layout[f"yaxis{_suffix(index)}"] = _axis(title)
     return layout
 
 
-def row_layout(labels: Sequence[str], x_titles: Sequence[str], **x_axis: Any) -> Spec:
+def row_layout(labels: Sequence[str], x_titles: Sequence[str]) -> Spec:
     """A row per cell, at y = 0, 1, ..., across panels side by side."""
     ticks = [wrapped(text) for text in labels]
     row_height = 10 + 15 * max(tick.count("<br>") + 1 for tick in ticks)
@@ -97,8 +98,13 @@ def row_layout(labels: Sequence[str], x_titles: Sequence[str], **x_axis: Any) ->
         "range": [len(labels) - 0.4, -0.6],
     }
     for index, title in enumerate(x_titles):
-        layout[f"xaxis{_suffix(index)}"] = _axis(title) | x_axis
+        layout[f"xaxis{_suffix(index)}"] = _axis(title)
     return layout
+
+
+def rule_above(row: int) -> Spec:
+    edge = {"xref": "paper", "x0": 0, "x1": 1, "y0": row - 0.5, "y1": row - 0.5}
+    return {"type": "line", "layer": "below", "line": {"color": "#b8c1cb", "width": 1}} | edge
 
 
 def in_row_panel(index: int) -> Spec:
@@ -123,7 +129,7 @@ def _layout(height: int) -> Spec:
 
 def _axis(title: str, **settings: Any) -> Spec:
     return {
-        "title": {"text": literal(title), "standoff": 8},
+        "title": {"text": literal(title), "standoff": 8, "font": {"size": 14}},
         "automargin": True,
         "rangemode": "tozero",
         "gridcolor": GRID,

@@ -1,0 +1,104 @@
+"""The report in Chromium."""
+
+import json
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+from analysis.samples import trial, write_full_sweep, write_sweep
+from ansible_collections.suribench.lab.analysis.suribench import summarize
+from selenium import webdriver
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import Select, WebDriverWait
+
+FIGURES = ["ranking", "ledger", "load", "packets", "resources", "threads", "alerts"]
+HOSTILE = ["</script><script>document.title='run'</script>", "<b>x</b> &amp; <img src=x>", "=1+1"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (chromium and driver):
+        pytest.skip("needs the packages chromium and chromium-driver")
+    options = webdriver.ChromeOptions()
+    options.binary_location = chromium
+    # The sandbox does not start for root. With no name resolving, not even the browser's own updates go out.
+    for argument in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--host-resolver-rules=MAP * ~NOTFOUND"):
+        options.add_argument(argument)
+    options.add_argument("--window-size=1280,900")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as session:
+        session.get("about:blank")
+        yield session
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Open a folder's report; afterwards, check that it logged nothing and requested only itself."""
+    page = (tmp_path / "out/report.html").as_uri()
+
+    def show(folder):
+        summarize(folder, tmp_path / "out")
+        browser.get(page)
+        drawn = "return [...document.querySelectorAll('.plot')].every(plot => plot.querySelector('.trace'))"
+        WebDriverWait(browser, 60).until(lambda _: browser.execute_script(drawn))
+        return [figure.get_attribute("data-figure") for figure in browser.find_elements(By.TAG_NAME, "figure")]
+
+    browser.get_log("performance")
+    yield show
+    assert browser.get_log("browser") == []
+    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
+    urls = {event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"}
+    assert {url for url in urls if not url.startswith(("data:", "blob:", "chrome:"))} == {page}
+
+
+def texts(browser, selector):
+    return browser.execute_script(
+        "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector
+    )
+
+
+def test_every_figure_is_drawn_and_saves_as_svg(browser, show, tmp_path):
+    assert show(write_full_sweep(tmp_path / "sweep", {"threads": [1, 2], "pps": [20_000, 80_000]})) == FIGURES
+    browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
+    browser.find_element(By.CSS_SELECTOR, "#load button").click()
+    WebDriverWait(browser, 60).until(lambda _: (tmp_path / "load.svg").exists() and (tmp_path / "load.svg").read_text())
+    assert {"Loss (%)", "threads=2"} <= set(ElementTree.parse(tmp_path / "load.svg").getroot().itertext())
+
+
+def test_200_cells_are_shown_a_few_at_a_time(browser, show, tmp_path):
+    axes = {"threads": [1, 2, 4, 8, 16], "ring": list(range(10)), "pps": [20_000, 50_000, 100_000, 400_000]}
+    assert show(write_full_sweep(tmp_path / "sweep", axes)) == FIGURES
+    assert len(texts(browser, "#packets .legendtext")) == 8
+    assert texts(browser, "#load .legendtext") == [f"threads={threads}, ring=0" for threads in axes["threads"]]
+    choice, seen = Select(browser.find_element(By.CSS_SELECTOR, "#ledger select")), set()
+    for index in range(len(choice.options)):
+        choice.select_by_index(index)
+        rows = texts(browser, "#ledger .ytick")
+        assert len(rows) <= 30
+        seen.update(rows)
+    assert len(seen) == 200
+    visible = "#ranking tbody:not([hidden]) td.name"
+    assert len(texts(browser, visible)) == 20
+    browser.find_element(By.CSS_SELECTOR, "button.unfold").click()
+    assert len(texts(browser, visible)) == 65
+
+
+def test_factor_values_stay_text(browser, show, tmp_path):
+    axes = {"threads": [2], "pps": [1000, 2000], "<i>": HOSTILE}
+    show(write_full_sweep(tmp_path / "sweep", axes, {"notes": HOSTILE, HOSTILE[0]: {HOSTILE[1]: HOSTILE[0]}}))
+    assert browser.title == "sample · suribench"
+    assert texts(browser, "img, i") == []
+    assert set(texts(browser, "#load .legendtext")) == {f"<i>={value}" for value in HOSTILE}
+    assert texts(browser, "#notices li") == HOSTILE
+    assert all(any(value in name for name in texts(browser, "#ranking td.name")) for value in HOSTILE)
+
+
+def test_a_sweep_of_failures_shows_their_reasons(browser, show, tmp_path):
+    assert show(write_sweep(tmp_path / "sweep", [({}, [trial(status="failed", details={"reason": "It hung."})])])) == []
+    assert "It hung." in texts(browser, "#left-out td")
+
+
+@pytest.mark.parametrize("name", ["study-2016", "suricata-outputs"])
+def test_reports_of_real_logs(show, shared_data, name):
+    assert {"ranking", "ledger", "packets", "alerts"} <= set(show(shared_data(name)))
