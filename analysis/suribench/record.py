@@ -107,3 +107,5 @@ class Trial:
     receiver: str | None = None
     sender: str | None = None
     started: str | None = None
+    # When the ansible-playbook run that made the trial began; a resumed sweep has several.
+    run: str | None = None
