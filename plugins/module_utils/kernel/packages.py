@@ -1,0 +1,79 @@
+"""Kernel releases, such as 6.8.0-45-generic, and the packages that hold them."""
+
+from __future__ import annotations
+
+import re
+from typing import Iterable
+
+from .. import apt
+from ..errors import HostError
+from ..settings import system
+
+_IMAGE = re.compile(r"linux-image-(?:unsigned-)?(\d.*?)(?:-unsigned)?")
+
+
+def version(release: str) -> tuple[int, ...]:
+    """Order releases by their leading numbers."""
+    return tuple(map(int, re.findall(r"\d+", re.split(r"[^\d.-]", release)[0])))
+
+
+def running() -> str:
+    return system.path("/proc/sys/kernel/osrelease").read_text().strip()
+
+
+def bootable() -> list[str]:
+    return [file.name.partition("-")[2] for file in system.path("/boot").glob("vmlinuz-*")]
+
+
+def newest_among(packages: Iterable[str]) -> str | None:
+    """Return the release of the newest kernel image among some packages."""
+    return max((found[1] for found in map(_IMAGE.fullmatch, packages) if found), key=version, default=None)
+
+
+def release_of(package: str) -> str | None:
+    """Return the installed kernel that a package holds, or that a metapackage leads to."""
+    seen: set[str] = set()
+    names = {package}
+    while names and not newest_among(seen):
+        states = system.ask("dpkg-query", "--show", "--showformat=${db:Status-Status} ${Package} ${Depends}\n", *names)
+        present = re.findall(r"^installed (\S+)(.*)", states, re.MULTILINE)
+        seen.update(name for name, _ in present)
+        names = {name for _, depends in present for name in re.findall(r" (linux-[^\s,]+)", depends)} - seen
+    return newest_among(seen)
+
+
+def newer_kernel() -> tuple[str, str | None]:
+    """Return the distribution's metapackage for a newer kernel of the running flavour, and its apt release."""
+    about = dict(re.findall(r'^(\w+)="?([^"\n]*)', system.path("/etc/os-release").read_text(), re.MULTILINE))
+    ubuntu = re.search(r"-(generic|lowlatency)$", running())
+    if about["ID"] == "ubuntu" and ubuntu:
+        return f"linux-image-{ubuntu[1]}-hwe-{about['VERSION_ID']}", None
+    debian = re.search(r"-((?:cloud-|rt-)?(?:amd64|arm64))$", running())
+    if about["ID"] == "debian" and debian:
+        return f"linux-image-{debian[1]}", f"{about['VERSION_CODENAME']}-backports"
+    raise HostError(f"No newer kernel is known for {running()} on {about['ID']}. Name one in kernel_package.")
+
+
+def plan(package: str, source: str | None, minimum: str) -> tuple[str, list[str]]:
+    """Return what to ask apt for, and the kernel packages that this adds. Refuse a kernel that will not do."""
+    apt.update_lists()
+    offered = apt.candidate(package, source)
+    if not offered:
+        raise HostError(f"apt knows no package {package} on this host. Name one that it has in kernel_package.")
+    # Without a version, an older one that is installed would satisfy apt.
+    request = f"{package} (>= {offered})"
+    names = apt.plan([request], source)
+    release = newest_among(names)
+    if not release or version(release) < version(minimum):
+        raise HostError(
+            f"{package} brings {f'kernel {release}' if release else 'no new kernel'}"
+            f"{f', and {minimum} or later is needed' if minimum else ''}. Name another in kernel_package."
+        )
+    installed = apt.installed()
+    if package in installed:
+        # Upgrading the user's own metapackage could not be undone.
+        request = next(name for name in names if newest_among([name]) == release)
+        names = apt.plan([request], source)
+    numbers = re.split(r"-[a-z]", release)[0]
+    ours = (name for name in names if name == package or numbers in name or name.startswith("linux-image-"))
+    return request, sorted(set(ours) - installed)

@@ -1,0 +1,6 @@
+---
+kernel_minimum: ""
+kernel_package: ""
+kernel_arguments: []
+kernel_allow_reboot: "{{ allow_reboot | default(false) }}"
+kernel_reboot_timeout: 1200

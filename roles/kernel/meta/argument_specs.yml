@@ -1,0 +1,25 @@
+---
+argument_specs:
+  main:
+    short_description: Run the kernel and the kernel arguments that are asked for
+    description:
+      - Where the kernel is too old, it installs the distribution's newer one, HWE on Ubuntu and backports on Debian.
+      - Our arguments follow the user's, from a GRUB drop-in. Those that are no longer asked for are removed.
+      - It reboots if that is needed and allowed, and confirms what booted. Run it as root. A container refuses any change.
+    options:
+      kernel_minimum: &minimum {type: raw, default: "", description: 'The oldest version that will do, in quotes, such as C("5.10").'}
+      kernel_package: &package {type: str, default: "", description: "A package whose kernel must run, even if a newer one is installed."}
+      kernel_arguments: &arguments {type: list, elements: str, default: [], description: Arguments such as C(isolcpus=2-7).}
+      kernel_allow_reboot: &allow {type: bool, description: "Whether the host may be rebooted; the inventory's C(allow_reboot), or false."}
+      kernel_reboot_timeout: &timeout {type: int, default: 1200, description: Seconds to wait for the host after a reboot.}
+  check:
+    short_description: Show the kernel that is wanted against the one that runs, and fail if they differ
+    options:
+      kernel_minimum: *minimum
+      kernel_package: *package
+      kernel_arguments: *arguments
+  restore:
+    short_description: Remove our kernel arguments, boot the kernel that the host first ran, and remove those that we added
+    options:
+      kernel_allow_reboot: *allow
+      kernel_reboot_timeout: *timeout

@@ -1,0 +1,21 @@
+---
+- name: Take our settings out of the next boot
+  suribench.lab.kernel_boot:
+    state: restored
+  register: __kernel_prepared
+
+- name: Boot the original kernel
+  when: __kernel_prepared.reboot_for | length > 0 and not ansible_check_mode
+  block:
+    - name: Reboot
+      ansible.builtin.import_tasks: reboot.yml
+
+    - name: Remove the kernels that we added
+      suribench.lab.kernel_boot:
+        state: restored
+      register: __kernel_restored
+
+    - name: Confirm what booted
+      ansible.builtin.import_tasks: confirm.yml
+      vars:
+        __kernel_drift: "{{ __kernel_restored.drift }}"
