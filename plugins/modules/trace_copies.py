@@ -66,8 +66,9 @@ import fcntl
 import os
 import shutil
 import struct
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, Iterator
 
 from ansible.module_utils.basic import AnsibleModule
 from ansible.module_utils.common.text.formatters import bytes_to_human
@@ -117,11 +118,19 @@ def write_copies(trace: Path, home_net: tuple[str, ...], names: dict[int, str]) 
         partial.replace(trace.with_name(name))
 
 
+@contextmanager
+def locked(folder: str) -> Iterator[None]:
+    """The run of a killed controller may still be writing."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
 def converge(module: AnsibleModule) -> list[str]:
     folder = Path(module.params["path"])
-    if not module.check_mode:
-        # Held until the module exits: the run of a killed controller may still be writing.
-        fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX)
     missing = missing_copies(folder, module.params["copies"])
     sizes = [
         (folder / trace).stat().st_size * len(names)
@@ -150,7 +159,8 @@ def main() -> None:
         supports_check_mode=True,
     )
     try:
-        created = converge(module)
+        with nullcontext() if module.check_mode else locked(module.params["path"]):
+            created = converge(module)
     except (OSError, ValueError, struct.error) as error:
         module.fail_json(msg=f"Cannot copy the traces in {module.params['path']}: {error}")
     module.exit_json(changed=bool(created), created=created)

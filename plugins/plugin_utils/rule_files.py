@@ -12,6 +12,8 @@ from pathlib import Path, PurePosixPath
 
 from .errors import InputError
 
+_UNREADABLE = (OSError, EOFError, tarfile.TarError, zlib.error, lzma.LZMAError)
+
 
 @dataclass(frozen=True)
 class RuleFiles:
@@ -27,15 +29,23 @@ def open_rule_files(source: Path) -> Iterator[RuleFiles]:
         if source.is_dir():
             names = [path.relative_to(source).as_posix() for path in source.rglob("*") if not path.is_dir()]
             yield RuleFiles(_rule_names(names, source), _folder_reader(source))
-        elif tarfile.is_tarfile(source):
+        elif is_tarball(source):
             yield _read_tarball(source)
         else:
             data = source.read_bytes()
             data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
             beside = _folder_reader(source.parent)
             yield RuleFiles([source.name], lambda name: data if name == source.name else beside(name))
-    except (OSError, EOFError, tarfile.TarError, zlib.error, lzma.LZMAError) as error:
+    except _UNREADABLE as error:
         raise InputError(f"Cannot read the rules {source}: {error}. Check that they are whole and readable.") from error
+
+
+def is_tarball(source: Path) -> bool:
+    """What cannot be read is no tarball; reading it as a plain file then reports why."""
+    try:
+        return tarfile.is_tarfile(source)
+    except _UNREADABLE:
+        return False
 
 
 def leaves_folder(name: str) -> bool:
@@ -56,7 +66,7 @@ def _rule_names(names: list[str], source: Path) -> list[str]:
 
 
 def _read_tarball(source: Path) -> RuleFiles:
-    files = {}
+    files: dict[str, bytes | None] = {}
     with tarfile.open(source) as tar:
         for member in tar:
             if leaves_folder(member.name):

@@ -13,7 +13,7 @@ from typing import Any
 
 from .errors import InputError
 from .input_cache import cached, remembered_digest
-from .rule_files import RuleFiles, leaves_folder, open_rule_files
+from .rule_files import RuleFiles, is_tarball, leaves_folder, open_rule_files
 from .traffic import builtin_rules
 
 RULES_FILE = "suribench.rules"
@@ -43,7 +43,7 @@ def prepare_rules(source: Path | None, cache_dir: Path) -> Ruleset:
     """Gather the rules, and the files that they need, in one archive. None stands for the built-in rules."""
     if source is None:
         folder, facts = cached(cache_dir, "builtin rules", _pack_builtin)
-    elif source.is_file() and tarfile.is_tarfile(source):
+    elif is_tarball(source):
         key = f"rules tarball {remembered_digest(source, cache_dir)}"
         folder, facts = cached(cache_dir, key, lambda into: _pack(*_gather(source), into))
     else:
@@ -140,6 +140,7 @@ def _add_data_file(files: dict[str, bytes], path: str, found: RuleFiles, rules_f
     data = next((data for data in map(found.read, _places(rules_file, path)) if data is not None), None)
     if data is None:
         return False
-    if files.setdefault(path, _plain(data) if data else data) != (_plain(data) if data else data):
+    data = data and _plain(data)
+    if files.setdefault(path, data) != data:
         raise InputError(f"The rules {source} use two different files that are both called {path}. Rename one of them.")
     return True

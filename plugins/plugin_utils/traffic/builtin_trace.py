@@ -92,8 +92,8 @@ class _Service(NamedTuple):
 
 _DNS = _Service(_dns, UDP, 53, 250)
 _SERVICES = (
-    _Service(_http, TCP, 80, 170, (5_500_000, 3_000_000)),
-    _Service(_tls, TCP, 443, 130),
+    _Service(_http, TCP, 80, 220, (5_500_000, 3_000_000)),
+    _Service(_tls, TCP, 443, 165),
     _Service(_plain_tcp, TCP, 9000, 40, (4_500_000,)),
     _Service(_plain_udp, UDP, 9001, 40, (200_000,)),
     _DNS,

@@ -36,7 +36,7 @@ class _Interface(NamedTuple):
 
 def read_capture(path: Path) -> Iterator[Record]:
     """Yield each whole packet. Raise EOFError after the last one if the file is cut short."""
-    with path.open("rb", 1 << 20) as file:
+    with io.BufferedReader(io.FileIO(path), 1 << 20) as file:
         stream: io.BufferedIOBase = file
         if file.read(2) == b"\x1f\x8b":
             stream = gzip.GzipFile(fileobj=file)

@@ -20,6 +20,8 @@ LONGEST_PAUSE_SECONDS = 300
 _MOST_FILES = 1000
 # What --preload-pcap holds for a packet beside its bytes: a list node, and headroom for editing.
 _PRELOAD_OVERHEAD = 600
+# When it follows timestamps, tcpreplay falls behind by whatever each sleep overruns.
+_FASTEST_SLEEPING_PPS = 400
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Replay:
 
     files: list[str]  # in the sender's trace folder
     args: list[str]  # the rate, --loop and --limit
+    timer: str  # for --timer: "nano" sleeps, "gtod" spins on a core
     packets: int
 
 
@@ -61,6 +64,9 @@ def plan_replay(
     capacity = _capacity(trace.path, trace.source, tuple(home_net))
     if kind == "multiplier":
         _require_usable_timestamps(trace, speed)
+        if math.isclose(trace.longest_gap * (trace.packets - 1), trace.seconds):
+            # Evenly spaced packets: --pps says the same, and tcpreplay makes up for lost time only at a fixed rate.
+            kind, speed = "pps", round(speed / trace.longest_gap, 6)
     limit = trace.packets * (loops or 1) if duration is None else _packets_within(trace, kind, speed, duration)
     whole_loops, rest = divmod(limit, trace.packets)
     rest_seconds, rest_bytes = _sent_with(trace, rest)
@@ -83,6 +89,7 @@ def plan_replay(
         count = load * files_each
     names = _copy_names(trace.name, tuple(home_net), count)
     args = [f"--{kind}={Decimal(str(speed)):f}", f"--loop={math.ceil(passes / files_each)}", f"--limit={limit}"]
+    timer = "gtod" if kind == "multiplier" and limit / seconds > _FASTEST_SLEEPING_PPS else "nano"
     reused = count < load * passes
 
     canaries = at_most = None
@@ -90,7 +97,7 @@ def plan_replay(
         canaries = load * sum(whole_loops + (end <= rest) for _, end in trace.canary_spans)
         at_most = load * sum(whole_loops + (start <= rest) for start, _ in trace.canary_spans)
     return ReplayPlan(
-        replays=[Replay(names[number % count :: load], list(args), limit) for number in range(load)],
+        replays=[Replay(names[number % count :: load], list(args), timer, limit) for number in range(load)],
         packets=load * limit,
         bytes=load * size,
         seconds=seconds,
