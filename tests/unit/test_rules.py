@@ -103,7 +103,7 @@ def test_a_broken_rule_among_good_ones_is_left_for_suricata_to_report(prepare):
 
 def test_the_builtin_rules_are_the_same_everywhere(tmp_path):
     ruleset = prepare_rules(None, tmp_path)
-    assert ruleset.sha256 == "16664c9873a676565e2d70917bbee40c824996c57642a0bd5cdb31c0c39cf9e0"
+    assert ruleset.sha256 == "69e5af5c702840a2f6cb7fe5fcdd8c369d776c3e7f5c542fa5efd5b713e2a56f"
     assert content(ruleset)["suribench.rules"].count(b"suribench-canary") == 5
 
 

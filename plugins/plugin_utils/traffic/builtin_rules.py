@@ -13,7 +13,8 @@ FIRST_CANARY_SID, FIRST_LOAD_SID = 9_000_001, 9_100_001
 # Rules with a fixed string cost little, however many they are: one search serves them all.
 _STRING_RULES = 200
 # Rules without one run on every payload. Their number sets the rate at which a worker saturates.
-_EXPRESSION_RULES = 24
+# Regular expressions would do too, but cost three times as much in Suricata 6 as in 7.
+_BYTE_TEST_RULES = 1400
 
 # A stream can be inspected in overlapping pieces; the flowbit keeps that to one alert.
 _ONCE = "flowbits:isnotset,suribench.canary; flowbits:set,suribench.canary;"
@@ -32,7 +33,7 @@ def generate() -> str:
     services = list(_SEARCHES)
     canaries = [_search(service, "canary", CANARY) for service in services]
     load = [_search(services[n % len(services)], "string", dice.word(14)) for n in range(_STRING_RULES)]
-    load += [_expression(dice) for _ in range(_EXPRESSION_RULES)]
+    load += [_byte_test(dice) for _ in range(_BYTE_TEST_RULES)]
     numbered = [*enumerate(canaries, FIRST_CANARY_SID), *enumerate(load, FIRST_LOAD_SID)]
     return "".join(f"{rule} sid:{sid}; rev:1;)\n" for sid, rule in numbered)
 
@@ -42,7 +43,7 @@ def _search(service: str, purpose: str, word: str) -> str:
     return f'alert {protocol} any any -> any {port} (msg:"suribench {purpose} {service}"; {options.format(word)}'
 
 
-def _expression(dice: Dice) -> str:
-    """Sixteen classes of a few letters each: nothing to skip ahead to, and too rare to ever match."""
-    pattern = "".join(f"[{dice.word(3)}0-9]" for _ in range(16))
-    return f'alert ip any any -> any any (msg:"suribench expression"; pcre:"/{pattern}/";'
+def _byte_test(dice: Dice) -> str:
+    """Eight bytes, so that it never matches by chance."""
+    test = f"8,=,{dice.between(2**56, 2**62)},{dice.between(0, 31)}"
+    return f'alert ip any any -> any any (msg:"suribench byte test"; byte_test:{test};'
