@@ -85,7 +85,7 @@ def compare(baseline: Path | str, candidate: Path | str, min_effect: float = 5, 
     """Compare two folders of results or logs, cell by cell. Raises InputError where no cell matches.
 
     A change matters above `min_effect` percent of the baseline; a change in loss must also exceed `min_loss`
-    percentage points. The chance of a false regression is below 5% for the comparison as a whole.
+    percentage points. The chance of a false regression is below 2.5% for the comparison as a whole.
     """
     effect = SmallestEffect(min_effect, min_loss)
     before, after = Experiment(baseline), Experiment(candidate)

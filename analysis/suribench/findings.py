@@ -14,7 +14,7 @@ from .record import Trial
 from .text import listed, number
 from .threads import balance
 
-RATE_MISSED_BELOW = 0.97
+RATE_MISSED_BELOW = 0.98
 SEEN_BY_PEERS_BELOW = 0.95
 
 
@@ -56,7 +56,8 @@ def finding(title: str, next_step: str) -> Callable[[Check], Check]:
 def sender_bottleneck(cell: Cell, _: Experiment) -> str | None:
     named_rate = cell.factors.get("pps")
     missed = []
-    for trial in cell.attempts:
+    # A sweep has already judged the rate of its valid trials.
+    for trial in (trial for trial in cell.attempts if not (trial.cell and trial.status == "ok")):
         wanted, achieved = trial.measures.get("wanted_pps") or named_rate, trial.measures.get("achieved_pps")
         if isinstance(wanted, int | float) and achieved and achieved < RATE_MISSED_BELOW * wanted:
             missed.append((achieved, wanted))
@@ -144,14 +145,14 @@ def swapped(cell: Cell, _: Experiment) -> str | None:
 
 @finding(
     "The capture ring hid an overload",
-    "The engine was still working off a backlog after the traffic ended, so a longer trial would drop packets. "
+    "Packets queued up faster than the engine took them, so a longer trial would probably drop some. "
     "Raise `duration` to see how many.",
 )
 def backlog(cell: Cell, _: Experiment) -> str | None:
     hidden = [t.measures.get("drain_s") or 0 for t in cell.trials if "backlog" in t.shortfalls and _lost_nothing(t)]
-    return (
-        f"no loss, but up to {number(max(hidden))} s to drain, {_share(len(hidden), cell.trials)}" if hidden else None
-    )
+    if not hidden:
+        return None
+    return f"a backlog without loss {_share(len(hidden), cell.trials)}; draining took up to {number(max(hidden))} s"
 
 
 @finding(

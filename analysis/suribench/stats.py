@@ -76,13 +76,16 @@ def _tail(few: int, many: int) -> Floats:
 
 
 def holm_cutoff(p: Floats) -> float:
-    """The largest p-value to accept so that the chance of any false alarm stays below 5%; 0 accepts none."""
+    """The largest one-sided p-value to accept, or 0 for none.
+
+    The chance of accepting any false difference is below 2.5% in each direction, so 5% in both together.
+    """
     ordered = np.sort(p)
-    accepted = np.logical_and.accumulate(ordered < ALPHA / np.arange(len(p), 0, -1))
+    accepted = np.logical_and.accumulate(ordered < ALPHA / 2 / np.arange(len(p), 0, -1))
     return float(ordered[accepted].max(initial=0))
 
 
 def false_discovery_cutoff(p: Floats) -> float:
-    """The same, so that on average at most 5% of the accepted differences are false (Benjamini-Hochberg)."""
+    """The largest p-value to accept so that at most 5% of those accepted are false (Benjamini-Hochberg)."""
     ordered = np.sort(p)
     return float(ordered[ordered < ALPHA * np.arange(1, len(p) + 1) / max(len(p), 1)].max(initial=0))

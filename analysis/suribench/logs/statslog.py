@@ -12,7 +12,7 @@ from .records import PROGRESS, TOTAL, Record, Table
 
 HEADER = b"Date: "
 UPTIME = re.compile(rb"\(uptime: (\d+)d, (\d+)h (\d+)m (\d+)s\)")
-AFTER_NAME = rb" *\| *([^|\n]*?) *\| *(\d+)\r?\n"
+AFTER_NAME = rb" *\| *([^|\n]*?) *\| *(\d+)[ \t\r]*\n"
 ROW = re.compile(rb"\n([\w.-]+)(?=" + AFTER_NAME + rb")")
 PROGRESS_ROWS = [re.compile(b"\n" + re.escape(name.encode()) + AFTER_NAME) for name in PROGRESS]
 # A record has no end mark and omits zeros, but every release ends it with this counter, which is never zero.
