@@ -95,13 +95,14 @@ class Subject:
         """Change what differs and read it back. Raise HostError if an essential setting is not in force."""
         before = self.actual
         self._require({setting: self._obstacle(setting) for setting in self._differences() if self._obstacle(setting)})
-        complaints: dict[str, str] = {}
+        complaints = {setting: self._refusal(setting) for setting in self._differences()}
         if check_mode:
             self.actual = {**before, **{k: v for k, v in self._differences().items() if not self._excused(k)}}
         else:
             asked = {setting: before[setting] for setting in self._wanted if setting in before}
             self._save({**asked, **self._saved["originals"]}, self._saved["refused"])
-            if any(not self._obstacle(setting) for setting in self._differences()):
+            # What the host has refused is tried again only along with another change: this runs before every trial.
+            if not all(map(self._excused, self._differences())):
                 complaints = self._turn_knobs()
                 self.actual = self._read()
         missed = {
@@ -137,8 +138,12 @@ class Subject:
         return "it is fixed" if any(setting in knob.fixed for knob in self.knobs) else ""
 
     def _excused(self, setting: str) -> bool:
-        known_refusal = self._saved["refused"].get(setting) == [self._goal()[setting], self.actual.get(setting)]
-        return setting in self._optional and (known_refusal or bool(self._obstacle(setting)))
+        return setting in self._optional and bool(self._obstacle(setting) or self._refusal(setting))
+
+    def _refusal(self, setting: str) -> str:
+        """Return why the last try failed, if goal and value are still what they were then."""
+        *values, reason = self._saved["refused"].get(setting, [""])
+        return reason if values == [self._goal()[setting], self.actual.get(setting)] else ""
 
     def _turn_knobs(self) -> dict[str, str]:
         complaints: dict[str, str] = {}
@@ -158,7 +163,9 @@ class Subject:
         """Forget the originals that are back in force, so that those settings are the owner's again."""
         originals = {k: v for k, v in self._saved["originals"].items() if k not in self._leftovers or k in missed}
         refused = {k: v for k, v in self._saved["refused"].items() if k not in self._goal()}
-        refused.update({k: [self._goal()[k], self.actual[k]] for k in missed if not self._obstacle(k)})
+        refused.update(
+            {k: [self._goal()[k], self.actual[k], why] for k, why in missed.items() if not self._obstacle(k)}
+        )
         self._save(originals, {setting: pair for setting, pair in refused.items() if setting in originals})
 
     def _save(self, originals: Settings, refused: Settings) -> None:
@@ -203,7 +210,7 @@ def _state_file(kind: str, name: str) -> Path:
 
 
 def _load(file: Path) -> dict[str, Settings]:
-    """`refused` holds [wanted, actual] of the settings that were tried in vain."""
+    """`refused` holds [wanted, actual, reason] of the settings that were tried in vain."""
     return json.loads(file.read_text()) if file.exists() else {"originals": {}, "refused": {}}
 
 

@@ -130,6 +130,8 @@ def test_optional_settings_that_are_refused_are_reported_and_are_no_drift(machin
     assert "eth1 hash_fields.udp4 cannot be sdfn: it reads sd" in result["not_applied"]
     assert "eth1 offloads.rx cannot be False: it is fixed" in result["not_applied"]
     assert result["nic_ring"] == 1024
+    host.changes.clear()
+    assert (apply_host(goal)["not_applied"], host.changes) == (result["not_applied"], [])
     assert (drift(goal), apply_host(goal)["changed"], apply_host(goal, check_mode=True)["changed"]) == (
         [],
         False,
