@@ -30,6 +30,12 @@ jobs:
         with:
           persist-credentials: false
 
+      - name: Ask for the HWE kernel, since virtio has RSS only from Linux 5.18
+        if: endsWith(matrix.box, '22.04')
+        run: |
+          mkdir -p inventory/vagrant/host_vars
+          echo 'kernel_package: linux-image-generic-hwe-22.04' >inventory/vagrant/host_vars/vagrant-receiver.yml
+
       - name: Run the Vagrant tests
         run: make test-vagrant
 

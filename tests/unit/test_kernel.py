@@ -224,6 +224,16 @@ def test_debian_keeps_its_flavour(host, release, package):
     assert packages.newer_kernel() == (package, "bookworm-backports")
 
 
+def test_the_users_own_metapackage_is_not_upgraded(host, monkeypatch):
+    host.installed.add("linux-image-amd64")
+    image = "linux-image-6.12.9+bpo-amd64"
+    monkeypatch.setattr(apt, "candidate", lambda name, release: "6.12.9-1~bpo12+1")
+    monkeypatch.setattr(apt, "plan", lambda relations, release: [image, "linux-base"])
+    request, added = packages.plan("linux-image-amd64", "bookworm-backports", "6.5")
+    assert request == f"{image}, linux-image-amd64 (<< 6.12.9-1~bpo12+1)"
+    assert added == [image]
+
+
 def test_a_flavour_without_hwe_asks_for_a_package(host):
     host.put("/proc/sys/kernel/osrelease", "5.4.0-1103-aws")
     with pytest.raises(HostError, match="kernel_package"):

@@ -71,8 +71,9 @@ def plan(package: str, source: str | None, minimum: str) -> tuple[str, list[str]
         )
     installed = apt.installed()
     if package in installed:
-        # Upgrading the user's own metapackage could not be undone.
-        request = next(name for name in names if newest_among([name]) == release)
+        # Upgrading the user's own metapackage could not be undone, and apt upgrades it with its image unless told.
+        image = next(name for name in names if newest_among([name]) == release)
+        request = f"{image}, {package} (<< {offered})"
         names = apt.plan([request], source)
     numbers = re.split(r"-[a-z]", release)[0]
     ours = (name for name in names if name == package or numbers in name or name.startswith("linux-image-"))
