@@ -14,6 +14,7 @@ from .traffic import LOAD_FACTORS, RATE_FACTORS
 
 MOST_SENTENCES = 6
 MOST_NAMES = 3
+DOUBTS = {"too few trials": " (too few trials to be sure)", "within noise": " (within noise)"}
 
 
 class LoadAxis(NamedTuple):
@@ -77,28 +78,31 @@ def _overall(experiment: Experiment, contests: list[list[Standing]]) -> Iterator
     loads = "both loads" if len(contests) == 2 else f"all {len(contests)} loads"
     winners = [entries[0][name].cell for name in everywhere if all(entry[name].rank == 1 for entry in entries)]
     losers = [entries[0][name].cell for name in everywhere if all(entry[name].verdict == "behind" for entry in entries)]
+    verdicts = {standing.verdict for ranked in contests for standing in ranked}
     if not winners:
         sentence = f"No configuration ranks first under {loads}"
-    elif all(standing.rank == 1 for ranked in contests for standing in ranked):
-        sentence = f"No real difference between the configurations shows under {loads}"
-    else:
+    elif any(standing.rank != 1 for ranked in contests for standing in ranked):
         sentence = f"{_named(experiment, winners)} {_verb(winners, 'ranks', 'rank')} first under {loads}"
+    elif "within noise" in verdicts:
+        sentence = "The configurations' medians differ, but the trials are too noisy to confirm it"
+    else:
+        sentence = f"The configurations are level under {loads}"
     if losers:
         sentence += f"; {_named(experiment, losers)} {_verb(losers, 'is', 'are')} behind under each"
-    unproven = any(standing.verdict == "too few trials" for ranked in contests for standing in ranked)
-    yield sentence + (", on too few trials to be sure." if unproven else ".")
+    yield sentence + (", on too few trials to be sure." if "too few trials" in verdicts else ".")
 
 
 def _contest(experiment: Experiment, traffic: str, ranked: list[Standing]) -> str:
-    first = [standing.cell for standing in ranked if standing.rank == 1]
-    rest = ranked[len(first) :]
-    parts = [f"{_named(experiment, first)} {_verb(first, 'ranks first', 'are level')}"]
+    first = [standing.cell for standing in ranked if standing.verdict in ("best", "level")]
+    rest = [standing for standing in ranked if standing.cell not in first]
+    parts = [f"{_named(experiment, first)} {_verb(first, 'leads', 'lead together' if rest else 'are level')}"]
     if falls_short(ranked[0].cell):
         parts[0] += ", though none is loss-free"
     for standing in [*rest[:1], *rest[1:][-1:]]:
-        proof = {"too few trials": " (too few trials to be sure)", "level": ""}.get(standing.verdict, "")
         verb = "is not loss-free:" if standing.verdict == "not loss-free" else "has"
-        parts.append(f"{experiment.configuration(standing.cell)} {verb} {standing.gap or 'no real gap'}{proof}")
+        parts.append(
+            f"{experiment.configuration(standing.cell)} {verb} {standing.gap}{DOUBTS.get(standing.verdict, '')}"
+        )
     if len(rest) > 2:
         parts[-1] += f", with {counted(len(rest) - 2, 'other')} in between"
     return f"{f'With {traffic}: ' if traffic else ''}{'; '.join(parts)}."

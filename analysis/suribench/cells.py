@@ -19,6 +19,7 @@ from .text import natural_order, value_text
 STABLE_SPREAD = {"decoded": (0.1, 0), "loss_percent": (0.25, 2), "cpu_percent": (0.2, 2)}
 MIN_TRIALS_FOR_SPREAD = 3
 RARE = 0.1
+FOLLOW_FROM_LOSS = ("backlog", "missed canaries")
 
 
 @dataclass(eq=False)
@@ -70,8 +71,9 @@ class Cell:
 
     @property
     def shortfall_text(self) -> str:
-        """Such as "loss, backlog", or "memcap in 2 of 6"."""
-        text = ", ".join(self.shortfalls) or "not loss-free"
+        """Such as "loss", or "backlog, memcap in 2 of 6". What follows from loss in every such trial goes unsaid."""
+        implied = FOLLOW_FROM_LOSS if self.shortfalls["loss"] == self.short_trials else ()
+        text = ", ".join(sorted(name for name in self.shortfalls if name not in implied)) or "not loss-free"
         return text if self.short_trials == len(self.trials) else f"{text} in {self.short_trials} of {len(self.trials)}"
 
     @property

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import inf
+from math import comb, inf
 from typing import Literal
 
 import numpy as np
 
 from .cells import Cell
 from .effects import SmallestEffect, all_know, worsening
-from .stats import ENOUGH_TRIALS, false_discovery_cutoff, p_exceeds
+from .stats import ALPHA, ENOUGH_TRIALS, false_discovery_cutoff, p_exceeds
 from .text import number
 from .traffic import Group
 
@@ -19,7 +19,10 @@ EFFECT = SmallestEffect()
 # Among many obvious differences, a false discovery rate alone would let the best cell beat its equals by luck.
 LARGEST_P = 0.01
 
-Verdict = Literal["best", "level", "behind", "not loss-free", "too few trials", "only cell", "no valid trial"]
+Verdict = Literal[
+    "best", "level", "within noise", "behind", "not loss-free", "too few trials", "only cell", "no valid trial"
+]
+TIED = ("level", "within noise")
 
 
 @dataclass
@@ -45,7 +48,7 @@ def rank(groups: Sequence[Group]) -> dict[Group, list[Standing]]:
     contests = {group: _Contest(group) for group in groups}
     # Every pair counts as a test, because the data picked the pairs that are shown.
     cutoff = false_discovery_cutoff(np.concatenate([[], *(p for c in contests.values() for p in c.p_values())]))
-    return {group: contest.standings(min(cutoff, LARGEST_P)) for group, contest in contests.items()}
+    return {group: contest.standings(min(cutoff, contest.largest_p)) for group, contest in contests.items()}
 
 
 def falls_short(cell: Cell) -> bool:
@@ -60,6 +63,7 @@ class _Contest:
         self.cells = [cell for cell in group.cells if cell.trials]
         self.index = {cell: index for index, cell in enumerate(self.cells)}
         self.measures = criteria(self.cells)
+        self.largest_p = max(LARGEST_P, ALPHA / max(comb(len(self.cells), 2), 1))
         self.p = {}
         for measure in self.measures:
             one_sided = p_exceeds([cell.sample(measure) for cell in self.cells])
@@ -78,10 +82,10 @@ class _Contest:
         place = 1
         for position, cell in enumerate(ordered[1:], start=2):
             # A cell shares the rank of the first in its tier, so that small steps cannot chain up to a large one.
-            if self._judge(ordered[place - 1], cell, cutoff)[0] != "level":
+            if self._judge(ordered[place - 1], cell, cutoff)[0] not in TIED:
                 place = position
             ranked.append(Standing(cell, place, *self._judge(ordered[0], cell, cutoff)))
-        if ranked[1:] and ranked[1].rank == 1:
+        if any(standing.verdict == "level" for standing in ranked):
             ranked[0].verdict = "level"
         return ranked + [Standing(cell, None, "no valid trial") for cell in self.unmeasured]
 
@@ -112,10 +116,8 @@ class _Contest:
             return "not loss-free", _gap_text(gaps[0], ahead, cell) if lost else cell.shortfall_text
         if not gaps:
             return "level", ""
-        gap = _gap_text(gaps[0], ahead, cell)
-        if min(len(ahead.trials), len(cell.trials)) < ENOUGH_TRIALS:
-            return "too few trials", gap
-        return "level", f"{gap}, within noise"
+        enough = min(len(ahead.trials), len(cell.trials)) >= ENOUGH_TRIALS
+        return "within noise" if enough else "too few trials", _gap_text(gaps[0], ahead, cell)
 
 
 def _gap_text(measure: str, ahead: Cell, cell: Cell) -> str:

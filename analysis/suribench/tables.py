@@ -81,7 +81,7 @@ def _summary_row(standing: Standing, group: Group, measures: Sequence[str]) -> d
         "invalid_trials": statuses.count("invalid"),
         "failed_trials": statuses.count("failed"),
         "loss_free": cell.loss_free,
-        "shortfalls": ", ".join(cell.shortfalls),
+        "shortfalls": ", ".join(sorted(cell.shortfalls)),
         "flows_reused": max((t.flows_reused for t in cell.trials if t.flows_reused is not None), default=None),
         "unstable": bool(cell.unstable_measures),
         "unstable_measures": ", ".join(cell.unstable_measures),

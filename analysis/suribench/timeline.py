@@ -35,8 +35,11 @@ def _curve(cell: Cell, name: str) -> Curve:
     end = max(series.seconds[-1] for series in samples)
     step = 0.5 if end <= SHORT_TRIAL_S else ceil(end / MAX_CHECKPOINTS)
     seconds = np.arange(ceil(end / step) + 1, dtype=float) * step
-    outside = None if name in CUMULATIVE else np.nan
-    values = np.array([np.interp(seconds, s.seconds, s.values, left=outside, right=outside) for s in samples])
+    values = np.array([np.interp(seconds, series.seconds, series.values) for series in samples])
+    if name not in CUMULATIVE:
+        # Half a step of slack keeps a trial whose only sample fell between two checkpoints.
+        first, last = np.array([(series.seconds[0], series.seconds[-1]) for series in samples]).T[:, :, None]
+        values[(seconds < first - step / 2) | (seconds > last + step / 2)] = np.nan
     running = np.count_nonzero(~np.isnan(values), axis=0)
     kept = 2 * running >= len(samples)
     # Sorting puts the unknown values last; numpy.nanmedian is ten times slower.

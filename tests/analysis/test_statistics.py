@@ -65,6 +65,11 @@ def test_a_level_is_of_the_trials_still_running():
     assert (curve.seconds[-1], curve.median[20], curve.median[21], curve.trials[21]) == (40, 50, 60, 2)
 
 
+def test_a_single_sample_shows_at_the_nearest_checkpoint():
+    curve = curves(Cell({}, attempts=[trial(details={"series": {"memory_mib": Series([0.8], [25])}})]))["memory_mib"]
+    assert (list(curve.seconds), list(curve.median)) == ([1], [25])
+
+
 def test_unstable_cells_are_flagged():
     def unstable(*attempts):
         return Cell({}, attempts=list(attempts)).unstable_measures

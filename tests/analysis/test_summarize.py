@@ -75,11 +75,12 @@ def test_configurations_compete_only_under_the_same_traffic(tmp_path):
         summarize(tmp_path, baseline={"setup": "kvm"})
 
 
-def test_overlapping_samples_are_level(tmp_path):
+def test_overlapping_samples_share_a_rank_and_the_gap_is_stated(tmp_path):
     noisy = [[trial(cpu_percent=cpu + shift) for cpu in range(40, 70, 5)] for shift in (0, 6)]
     rows = summary_of(write_sweep(tmp_path, [({"setup": "a"}, noisy[0]), ({"setup": "b"}, noisy[1])]))
     assert column(rows, "rank") == ["1", "1"]
-    assert "within noise" in rows[1]["gap"]
+    assert (rows[1]["verdict"], rows[1]["gap"]) == ("within noise", "11.4% more CPU")
+    assert "setup=b has 11.4% more CPU (within noise)" in summarize(tmp_path)
 
 
 def test_the_terminal_names_the_highest_loss_free_load(tmp_path):

@@ -25,6 +25,7 @@ LEVELS = (
 )
 LINES_PER_VIEW = len(COLOURS)
 MOST_TICKS = 6
+FEW_POINTS = 4
 LOG_AXIS_FROM_RATIO = 30
 AXIS_TITLES = {
     "load": "Concurrent replays",
@@ -113,7 +114,7 @@ def _over_time(
                 for panel, curve in own:
                     x, y = curve.seconds.tolist(), curve.median.round(2).tolist()
                     line = _line(x, y, name_of(cell), panel, panel == own[0][0])
-                    data.append(line | style | {"mode": "lines" if len(x) > 1 else "markers"})
+                    data.append(line | style | {"mode": "lines" if len(x) > FEW_POINTS else "lines+markers"})
             layout = panel_layout("Seconds from the start of traffic", [TITLES[panel] for panel in panels])
             figure.views.append(View(name, data, layout))
     return figure

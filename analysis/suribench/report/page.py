@@ -16,6 +16,7 @@ from plotly.offline import get_plotlyjs
 from .. import __version__
 from ..answer import answer
 from ..cells import Cell
+from ..effects import all_know
 from ..experiment import Experiment
 from ..findings import find
 from ..notices import notices
@@ -69,7 +70,10 @@ def render_report(experiment: Experiment) -> str:
 
 
 def _columns(cells: Sequence[Cell]) -> dict[str, str]:
-    return {measure: title for measure, title in COLUMNS.items() if any(cell.knows(measure) for cell in cells)}
+    columns = {measure: title for measure, title in COLUMNS.items() if any(cell.knows(measure) for cell in cells)}
+    if all_know(cells, "loss_percent"):
+        columns.pop("dropped", None)
+    return columns
 
 
 def _provenance(experiment: Experiment) -> dict[str, list[tuple[str, str]]]:
