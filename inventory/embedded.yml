@@ -15,6 +15,7 @@ embedded_lab:
     sender:
   vars:
     embedded_lab_name: embedded
+    sweep_unaccounted_tolerance: 0
     ansible_ssh_common_args: -F /var/lib/suribench-labs/{{ embedded_lab_name }}/access/ssh_config
     # Each lab has hosts of these names, so each needs SSH control sockets of its own.
     ansible_control_path_dir: /var/lib/suribench-labs/{{ embedded_lab_name }}/access

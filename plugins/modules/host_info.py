@@ -45,6 +45,12 @@ host:
     cpus: {description: "Each online CPU's C(id), NUMA C(node) and hyperthread C(siblings).", type: list}
     governors: {description: The frequency governors on offer., type: list}
     idle_states: {description: The number of idle states., type: int}
+    machine_id: {description: Tells hosts apart., type: str}
+    product: {description: The machine's maker and model., type: str}
+    os: {description: The distribution., type: str}
+    kernel_args: {description: The kernel's command line., type: list}
+    booted_at: {description: When the kernel booted; containers on one kernel agree on it., type: str}
+    tcpreplay: {description: Its version if it is installed., type: str}
     nics:
       description: What M(suribench.lab.nic_info) returns, with C(originals), C(node), C(abilities) and C(queue_irqs).
       type: list
@@ -55,6 +61,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.errors import HostError
 from ..module_utils.guard import refuse_unsafe
 from ..module_utils.host_info import read_host
+from ..module_utils.identity import read_identity
 
 
 def main() -> None:
@@ -64,7 +71,7 @@ def main() -> None:
     try:
         for name in module.params["nics"]:
             refuse_unsafe(name)
-        module.exit_json(changed=False, host=read_host(module.params["nics"]))
+        module.exit_json(changed=False, host={**read_host(module.params["nics"]), **read_identity()})
     except HostError as error:
         module.fail_json(msg=str(error))
 

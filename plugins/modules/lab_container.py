@@ -25,7 +25,10 @@ EXAMPLES = """
 """
 
 RETURN = """
-pid: {description: A process in the container's network namespace; it lasts over reboots., type: int, returned: when started}
+pid:
+  description: A process in the container's network namespace; it lasts over reboots.
+  type: int
+  returned: when started
 """
 
 import contextlib
@@ -46,7 +49,8 @@ DEADLINE_S = 30
 # nspawn keeps its state in /run/systemd/nspawn, and exits with 133 when the container reboots.
 SUPERVISOR = """
 mkdir -p /run/systemd/nspawn && mount -t tmpfs tmpfs /run/systemd/nspawn || exit
-while SYSTEMD_NSPAWN_UNIFIED_HIERARCHY=1 "$@"; [ $? = 133 ]; do :; done
+export SYSTEMD_NSPAWN_UNIFIED_HIERARCHY=1 SYSTEMD_NSPAWN_API_VFS_WRITABLE=network
+while "$@"; [ $? = 133 ]; do :; done
 """
 
 
@@ -107,7 +111,9 @@ class Cgroup:
                 (folder / "cgroup.procs").write_text("0")
 
         null = subprocess.DEVNULL
-        subprocess.Popen(command, stdin=null, stdout=null, stderr=null, cwd="/", start_new_session=True, preexec_fn=join)
+        subprocess.Popen(
+            command, stdin=null, stdout=null, stderr=null, cwd="/", start_new_session=True, preexec_fn=join
+        )
 
     def stop(self) -> None:
         if not wait_until(self._kill_and_remove, DEADLINE_S):
@@ -154,7 +160,9 @@ def main() -> None:
         container.start(boot_command(module.params))
     pid = wait_until(lambda: supervisor(container.pids()), DEADLINE_S)
     if not pid:
-        module.fail_json(msg=f"The container {name} did not start. The embedded lab needs root, cgroups and namespaces.")
+        module.fail_json(
+            msg=f"The container {name} did not start. The embedded lab needs root, cgroups and namespaces."
+        )
     module.exit_json(changed=not was_running, pid=pid)
 
 

@@ -1,0 +1,50 @@
+# `make sweep` and `make test` do all the set-up on a fresh Debian or Ubuntu machine.
+
+PYTHON ?= python3
+BIN := .venv/bin
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+# Ansible's tasks have no terminal, so a password that sudo remembers does not reach them.
+ASK_PASSWORD = $(if $(SUDO),$(shell sudo -kn true 2>/dev/null || echo --ask-become-pass))
+PLAYBOOK = $(BIN)/ansible-playbook $(ASK_PASSWORD)
+APT_INSTALL = $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends
+
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: sweep lab-down test lint test-unit test-lab
+
+# ARGS go to ansible-playbook, as in: make sweep ARGS="-e matrix=septun"
+sweep: .venv/.installed
+	$(PLAYBOOK) sweep.yml $(ARGS)
+
+lab-down: .venv/.installed
+	$(PLAYBOOK) playbooks/lab_down.yml
+
+test: lint test-unit test-lab
+
+lint: .venv/.test-tools
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/ansible-lint
+
+test-unit: .venv/.test-tools
+	$(BIN)/pytest -q tests/unit tests/analysis
+
+test-lab: .venv/.test-tools
+	$(BIN)/pytest -q tests/lab
+
+.venv/.installed: requirements.txt analysis/pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "suribench needs Python 3.11 or later. Install one, and run: make $(MAKECMDGOALS) PYTHON=python3.11"; exit 1; }
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { $(APT_INSTALL) $(notdir $(PYTHON))-venv; }
+	@command -v ssh >/dev/null || { $(APT_INSTALL) openssh-client; }
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.txt --editable analysis
+	@touch $@
+
+.venv/.test-tools: .venv/.installed requirements-test.txt
+	@command -v chromium >/dev/null && command -v chromedriver >/dev/null || { $(APT_INSTALL) chromium chromium-driver; }
+	$(BIN)/pip install --quiet --requirement requirements-test.txt
+	@touch $@
+
+include vagrant.mk

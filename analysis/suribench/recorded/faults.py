@@ -1,0 +1,81 @@
+"""Why a trial failed, or is invalid. Each function gives a sentence, or None."""
+
+from __future__ import annotations
+
+import signal
+from typing import Any
+
+from ..logs import Replay
+from ..record import Trial
+
+Record = dict[str, Any]
+
+RATE_TOLERANCE, RATE_SLACK_S = 0.02, 0.005
+OVERLAP_TOLERANCE, OVERLAP_SLACK_S = 0.05, 0.05
+
+
+def engine_failure(trial: Trial, start: Record, stop: Record, ending: Record) -> str | None:
+    phases = {"starting": start["trouble"], "capturing": stop.get("drain_trouble"), "stopping": stop.get("trouble")}
+    for phase, trouble in phases.items():
+        if trouble == "died":
+            return f"Suricata died while {phase} ({_cause(ending)}).{_last_words(trial, ending)}"
+        if trouble:
+            return f"Suricata {trouble} while {phase}, and was killed."
+    if ending.get("status") != 0:
+        return f"Suricata did not stop cleanly ({_cause(ending)})."
+    return None
+
+
+def sender_fault(asked: Record, replays: list[Replay], run: Record) -> str | None:
+    traffic = asked["traffic"]
+    sent = sum(replay.sent for replay in replays)
+    if failed := sum(replay.failed for replay in replays):
+        return f"The sender failed to send {failed:,} packets."
+    if not run["in_time"]:
+        return f"The sender missed the rate: it had not finished after {traffic['deadline_s']:.0f} s, and was stopped."
+    for replay, process in zip(replays, run["replays"], strict=True):
+        if process["status"] or not replay.complete:
+            return f"The sender failed: tcpreplay ended early ({_cause(process)})."
+    if sent != traffic["packets"]:
+        return f"The sender sent {sent:,} packets instead of {traffic['packets']:,}."
+
+    planned = traffic["seconds"]
+    for replay in replays:
+        # A replay's time runs from its first packet to its last, which is one gap short.
+        if abs(replay.seconds - planned) > planned * (RATE_TOLERANCE + 1 / replay.sent) + RATE_SLACK_S:
+            achieved = sent / max(replay.seconds, 1e-6)
+            hint = " tcpreplay keeps pps and mbps better than a multiplier." if asked["factors"]["multiplier"] else ""
+            wanted = traffic["wanted_pps"]
+            return f"The sender missed the rate: {achieved:,.0f} packets/s instead of {wanted:,.0f}.{hint}"
+    began, ended = traffic_span(replays, run)
+    if ended - began > planned * (1 + OVERLAP_TOLERANCE) + OVERLAP_SLACK_S:
+        return f"The sender missed the rate: its replays were spread over {ended - began:.2f} s, not {planned:.2f} s."
+    return None
+
+
+def traffic_span(replays: list[Replay], run: Record) -> tuple[float, float]:
+    """When the first replay began and the last ended, on the sender's clock."""
+    ends = [process["ended"] for process in run["replays"]]
+    return min(end - replay.seconds for end, replay in zip(ends, replays, strict=True)), max(ends)
+
+
+def ledger_fault(trial: Trial, tolerance: float) -> str | None:
+    gap, sent = trial.measures.get("unaccounted"), trial.measures.get("sent")
+    if gap is None or sent is None or abs(gap) <= tolerance * sent:
+        return None
+    if gap > 0:
+        return f"{gap:,.0f} of {sent:,.0f} packets are in no counter. Check the cable, and any switch on it."
+    return f"The counters hold {-gap:,.0f} packets more than the {sent:,.0f} sent. Is another replay using the cable?"
+
+
+def _cause(ending: Record) -> str:
+    status = ending.get("status")
+    if status is None:
+        return "its monitor was killed"
+    if ending.get("expired"):
+        return "it outlived its deadline"
+    return signal.Signals(-status).name if status < 0 else f"exit status {status}"
+
+
+def _last_words(trial: Trial, ending: Record) -> str:
+    return f" It said: {trial.engine.warnings[-1]}" if trial.engine.warnings and (ending.get("status") or 0) > 0 else ""

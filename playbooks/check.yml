@@ -1,0 +1,13 @@
+---
+- name: Compare each host with what is wanted
+  hosts: senders:receivers
+  gather_facts: false
+  become: true
+  tasks:
+    - name: Check a sender
+      ansible.builtin.include_role: {name: suribench.lab.sender, tasks_from: check}
+      when: "'senders' in group_names"
+
+    - name: Check a receiver
+      ansible.builtin.include_role: {name: suribench.lab.receiver, tasks_from: check}
+      when: "'receivers' in group_names"

@@ -1,0 +1,18 @@
+---
+- name: Start the embedded lab
+  ansible.builtin.import_playbook: lab_up.yml
+
+- name: Set up or repair the hosts
+  hosts: senders:receivers
+  gather_facts: false
+  become: true
+  # Senders and receivers have no step in common, so neither waits for the other.
+  strategy: ansible.builtin.free # noqa: run-once[play]
+  tasks:
+    - name: Provision a sender
+      ansible.builtin.include_role: {name: suribench.lab.sender}
+      when: "'senders' in group_names"
+
+    - name: Provision a receiver
+      ansible.builtin.include_role: {name: suribench.lab.receiver}
+      when: "'receivers' in group_names"

@@ -1,0 +1,17 @@
+---
+- name: Put the hosts' settings back as they were found
+  hosts: senders:receivers
+  gather_facts: false
+  become: true
+  tasks:
+    - name: End what an interrupted sweep left
+      suribench.lab.trial_reset:
+        role: "{{ 'receiver' if 'receivers' in group_names else 'sender' }}"
+        interfaces: "{{ test_interfaces }}"
+      when: not ansible_check_mode
+
+    - name: Restore the NICs, IRQs and CPUs
+      ansible.builtin.import_role: {name: suribench.lab.tuning, tasks_from: restore}
+
+    - name: Restore the kernel and its arguments
+      ansible.builtin.import_role: {name: suribench.lab.kernel, tasks_from: restore}

@@ -1,0 +1,37 @@
+---
+- name: Check the matrix and plan the sweep
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Plan
+      ansible.builtin.import_role: {name: suribench.lab.sweep, tasks_from: plan}
+
+- name: Start the embedded lab
+  ansible.builtin.import_playbook: lab_up.yml
+
+- name: Measure
+  hosts: sweep_receivers:sweep_senders
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  tasks:
+    - name: Make sure that the hosts are safe to use, and idle
+      ansible.builtin.import_role: {name: suribench.lab.sweep, tasks_from: clear}
+
+    - name: Provision the sender
+      ansible.builtin.include_role: {name: suribench.lab.sender}
+      when: "'sweep_senders' in group_names"
+
+    - name: Provision the receiver
+      ansible.builtin.include_role: {name: suribench.lab.receiver}
+      when: "'sweep_receivers' in group_names"
+
+    - name: Stage configurations, rules and traces, and prove the cable
+      ansible.builtin.import_role: {name: suribench.lab.sweep, tasks_from: stage}
+
+    - name: Run the trials
+      ansible.builtin.import_role: {name: suribench.lab.sweep}
+      when: "'sweep_receivers' in group_names"
+
+    - name: Put the receiver back on its own tuning, and summarize
+      ansible.builtin.import_role: {name: suribench.lab.sweep, tasks_from: finish}

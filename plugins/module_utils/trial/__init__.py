@@ -1,0 +1,1 @@
+"""What a host does during a trial."""

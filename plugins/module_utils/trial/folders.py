@@ -1,0 +1,56 @@
+"""Where a host keeps a sweep's files, and how a trial's logs leave it."""
+
+from __future__ import annotations
+
+import gzip
+import json
+import secrets
+import shutil
+import tarfile
+from pathlib import Path
+from typing import Any
+
+STATE = Path("/var/lib/suribench")
+CONFIGS = STATE / "configs"
+RULES = STATE / "rules"
+TRACES = STATE / "traces"
+COMPRESS_ABOVE_BYTES = 8 << 20
+
+
+class TrialFolder:
+    """The files of the one trial that a receiver or a sender is running."""
+
+    def __init__(self, role: str) -> None:
+        self.role = role
+        self.root = STATE / role
+        self.logs = self.root / "logs"
+
+    def remove(self) -> None:
+        if self.root.exists():
+            shutil.rmtree(self.root)
+
+    def create(self) -> None:
+        self.remove()
+        for folder, mode in ((STATE, 0o755), (self.root, 0o711), (self.logs, 0o700)):
+            folder.mkdir(exist_ok=True)
+            folder.chmod(mode)
+
+    def write(self, name: str, record: dict[str, Any]) -> None:
+        (self.logs / f"{name}.json").write_text(json.dumps(record) + "\n")
+
+    def read(self, name: str) -> dict[str, Any]:
+        return json.loads((self.logs / f"{name}.json").read_text())
+
+    def pack(self) -> str:
+        """Make one archive of the logs. The SSH user can read it without sudo, by a name that nobody can guess."""
+        for log in self.logs.iterdir():
+            if log.is_file() and log.stat().st_size > COMPRESS_ABOVE_BYTES and log.name.startswith("eve"):
+                with log.open("rb") as plain, gzip.open(f"{log}.gz", "wb", compresslevel=1) as packed:
+                    shutil.copyfileobj(plain, packed, 1 << 20)
+                log.unlink()
+        archive = self.root / f"{secrets.token_hex(16)}.tar"
+        with tarfile.open(archive, "w") as tar:
+            for log in self.logs.iterdir():
+                tar.add(log, log.name)
+        archive.chmod(0o644)
+        return str(archive)

@@ -1,0 +1,33 @@
+"""The counters of frames that reached a host, and of those it lost before capture."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from ..settings import system
+
+COMMON = ("rx_packets", "tx_packets", "rx_dropped", "rx_missed_errors", "rx_errors", "rx_nohandler")
+# Losses that a driver shows in `ethtool -S` alone.
+BY_DRIVER = {
+    "ixgbe": ("rx_no_dma_resources",),
+    "igb": ("rx_fifo_errors",),
+    "mlx5_core": ("rx_discards_phy",),
+}
+
+
+def read_counters(interfaces: list[str]) -> dict[str, int]:
+    """Raw values, by `INTERFACE/COUNTER`."""
+    softnet = Path("/proc/net/softnet_stat").read_text().splitlines()
+    counters = {"softnet/dropped": sum(int(line.split()[1], 16) for line in softnet)}
+    for name in interfaces:
+        folder = Path("/sys/class/net", name)
+        counters.update({f"{name}/{key}": int((folder / "statistics" / key).read_text()) for key in COMMON})
+        if private := BY_DRIVER.get((folder / "device/driver").resolve().name):
+            listed = dict(re.findall(r"(\w+): (\d+)", system.run("ethtool", "-S", name)))
+            counters.update({f"{name}/{key}": int(listed[key]) for key in private if key in listed})
+    return counters
+
+
+def packets_received(interfaces: list[str]) -> int:
+    return sum(int(Path("/sys/class/net", name, "statistics/rx_packets").read_text()) for name in interfaces)

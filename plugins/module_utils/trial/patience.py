@@ -1,0 +1,33 @@
+"""Waiting for an engine for as long as it works, and no longer."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from typing import Any, Callable, Mapping
+
+from .monitor import cpu_seconds
+from .processes import Process
+
+
+def wait_while_working(
+    process: Process, done: Callable[[], Any], deadline_s: float, limits: Mapping[str, float]
+) -> str | None:
+    """Return None once `done`, or else what went wrong: "died", "hung" or "timed out"."""
+    began = progressed = time.monotonic()
+    used = 0.0
+    while True:
+        alive = process.is_alive()
+        if done():
+            return None
+        if not alive:
+            return "died"
+        now = time.monotonic()
+        with contextlib.suppress(OSError):
+            if (total := cpu_seconds(process.pid)) > used:
+                used, progressed = total, now
+        if now - progressed > limits["stall_s"]:
+            return "hung"
+        if now - began > deadline_s:
+            return "timed out"
+        time.sleep(0.005)

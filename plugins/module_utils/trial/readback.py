@@ -1,0 +1,97 @@
+"""Compare a running engine with what its cell asks for."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Any, Iterator, Mapping
+
+from .. import xdp
+from ..host_tuning import drift
+from ..settings import system
+from . import suricata
+
+COMPLAINT = re.compile(r"(warning|error).*(invalid|default|must be|only|resetting|ignor|not support|fall.*back)")
+# For a filter of the user's own, whose program we do not know by name.
+FILTER_FAILED = re.compile(r"(Warning|Error).*(unable to|failed to|error when|can't).*(XDP|eBPF)", re.IGNORECASE)
+
+
+def mismatches(engine: Mapping[str, Any], pid: int, console: str) -> list[str]:
+    """One sentence for each thing that is not in force."""
+    names = [fields[0] for fields in suricata.packet_threads(pid).values()]
+    capture = sum(bool(suricata.CAPTURE_THREAD.match(name)) for name in names)
+    workers = len(names) - capture
+    version, loaded = suricata.VERSION.search(console), suricata.RULES_LOADED.search(console)
+    rings = _rings(pid)
+    sockets = engine["capture_threads"] * len(engine["interfaces"])
+    autofp = engine["runmode"] == "autofp"
+    checks = {
+        "Suricata version": (engine["version"], version and version[1]),
+        "rules loaded": (engine["rules_loaded"], int(loaded[1]) if loaded else 0),
+        "separate capture threads": (sockets if autofp else 0, capture),
+        "worker threads": (engine["worker_threads"] if autofp else sockets, workers),
+        "capture sockets": (sockets, len(rings)),
+    }
+    checks["XDP mode"] = (
+        [engine["xdp"]] * len(engine["interfaces"]),
+        [_xdp_mode(name) for name in engine["interfaces"]],
+    )
+    if engine["programs"]:
+        checks["eBPF programs"] = (sorted(engine["programs"]), sorted(xdp.loaded(pid)))
+    if engine["cpu_redirect"]:
+        checks["XDP redirect CPUs"] = (sorted(set().union(*engine["cpu_redirect"].values())), xdp.redirect_cpus(pid))
+    for thread, cpu in suricata.wanted_pins(engine, pid).items():
+        checks[f"CPUs of thread {thread}"] = ([cpu], sorted(os.sched_getaffinity(thread)))
+    found = [f"{what}: wanted {want}, found {got}" for what, (want, got) in checks.items() if want != got]
+    found += [line.strip() for line in console.splitlines() if FILTER_FAILED.search(line)][:1]
+    return [
+        *found,
+        *host_mismatches(engine),
+        *_ring_mismatches(engine["settings"], rings),
+        *_ignored_settings(engine["settings"], console),
+    ]
+
+
+def host_mismatches(engine: Mapping[str, Any]) -> list[str]:
+    return [f"{row['setting']}: wanted {row['wanted']}, found {row['actual']}" for row in drift(engine["host"])]
+
+
+def _xdp_mode(interface: str) -> str:
+    return (xdp.attached(interface) or {"mode": "none"})["mode"]
+
+
+def _rings(pid: int) -> list[dict[str, int]]:
+    """The kernel's view of each packet socket of a process."""
+    listing = system.run("ss", "--packet", "--extended", "--processes", "--all")
+    return [
+        {name: int(value) for name, value in re.findall(r"\b(ver|frm_nr|blk_size):(\d+)", entry)}
+        for entry in re.split(r"\n(?=\S)", listing)
+        if f"pid={pid}," in entry
+    ]
+
+
+def _ring_mismatches(settings: Mapping[str, Any], rings: list[dict[str, int]]) -> Iterator[str]:
+    for ring in rings[:1]:
+        # The kernel numbers the versions from 0.
+        v3 = "yes" if ring["ver"] == 2 else "no"
+        if settings.get("af-packet.tpacket-v3", v3) != v3:
+            yield f"af-packet.tpacket-v3: wanted {settings['af-packet.tpacket-v3']}, found {v3}"
+        if ring.get("frm_nr", 0) < int(settings.get("af-packet.ring-size", 0)):
+            yield f"af-packet.ring-size: wanted {settings['af-packet.ring-size']}, found {ring.get('frm_nr', 0)}"
+
+
+def _ignored_settings(settings: Mapping[str, Any], console: str) -> Iterator[str]:
+    """Suricata complains of a value that it cannot use, and runs on with another."""
+    words = {_spaced(key.rpartition(".")[2]) for key in settings} - {"enabled"}
+    for line in console.splitlines():
+        text = _spaced(line)
+        if (
+            COMPLAINT.search(text)
+            and "signature" not in text
+            and any(re.search(rf"\b{re.escape(word)}\b", text) for word in words)
+        ):
+            yield f"Suricata did not take a setting: {line.strip()}"
+
+
+def _spaced(text: str) -> str:
+    return re.sub(r"[-_]", " ", text.lower())

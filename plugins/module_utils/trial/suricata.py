@@ -1,0 +1,77 @@
+"""What is particular to Suricata: its command line, its log and its threads."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+from pathlib import Path
+from typing import Any, Mapping
+
+from ..errors import HostError
+from .folders import CONFIGS, RULES
+from .processes import stat_fields
+
+CAPTURING = re.compile(r"All AFP capture threads are running|Engine started\.")
+VERSION = re.compile(r"This is Suricata version (\d+(?:\.\d+)+)")
+RULES_LOADED = re.compile(r"(\d+) rules successfully loaded")
+# 3.0 has the second of each pair of names.
+CAPTURE_THREAD = re.compile(r"RX#|RxAFP")
+WORKER_THREAD = re.compile(r"W#|AFPacket|Detect\d")
+
+
+def config_file(engine: Mapping[str, Any]) -> Path:
+    return CONFIGS / f"{engine['config']}.yaml"
+
+
+def command(engine: Mapping[str, Any], log_folder: Path, rules: Path | None = None) -> list[str]:
+    """The command line without a capture method. A ruleset's own side files win over the build's."""
+    folder = RULES / engine["rules"]
+    words = [engine["binary"], "-c", str(config_file(engine)), "-l", str(log_folder)]
+    words += ["-S", str(rules or folder / "suribench.rules"), "--set", f"default-rule-path={folder}"]
+    # Left unset, each would be read from /etc/suricata, where a sensor's thresholds may silence alerts.
+    for setting, name, fallback in (
+        ("classification-file", "classification.config", engine["classification_config"]),
+        ("reference-config-file", "reference.config", engine["reference_config"]),
+        ("threshold-file", "threshold.config", None),
+    ):
+        words += ["--set", f"{setting}={folder / name if (folder / name).exists() else fallback or os.devnull}"]
+    return words
+
+
+def packet_threads(pid: int) -> dict[int, list[str]]:
+    """The stat fields of each thread that handles packets, by thread id."""
+    threads = {}
+    with contextlib.suppress(OSError):
+        for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+            fields = stat_fields(f"/proc/{pid}/task/{thread}/stat")
+            if CAPTURE_THREAD.match(fields[0]) or WORKER_THREAD.match(fields[0]):
+                threads[int(thread)] = fields
+    return threads
+
+
+def wanted_pins(engine: Mapping[str, Any], pid: int) -> dict[int, int]:
+    """The CPU of each capturing thread. Threads start in the order of their interfaces and queues."""
+    capturing = CAPTURE_THREAD if engine["runmode"] == "autofp" else WORKER_THREAD
+    threads = sorted(
+        (int(fields[20]), thread) for thread, fields in packet_threads(pid).items() if capturing.match(fields[0])
+    )
+    cpus = [cpu for name in engine["interfaces"] for cpu in engine["pins"].get(name, [])]
+    return {thread: cpu for (_, thread), cpu in zip(threads, cpus)}
+
+
+def is_idle(pid: int) -> bool:
+    """A thread sleeps only when its ring or queue is empty."""
+    return all(fields[1] == "S" for fields in packet_threads(pid).values())
+
+
+def refuse_strangers() -> None:
+    """Call this once our own engine is gone."""
+    for folder in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            name, state = stat_fields(f"{folder}/stat")[:2]
+            if name in ("Suricata-Main", "suricata") and state != "Z":
+                raise HostError(
+                    f"A Suricata that suribench did not start is running here (process {folder.name}), and would "
+                    "disturb every measurement. Stop it yourself, for example with `systemctl stop suricata`."
+                )

@@ -1,0 +1,120 @@
+"""Put configurations and rules on a receiver, and let Suricata test them."""
+
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: engine_stage
+short_description: Install a sweep's configurations and rules, and let Suricata test them
+description: Files and test results are named by content, so each is made once.
+author: The suribench maintainers
+options:
+  configs: {description: "The text of each configuration, by its hash.", type: dict, required: true}
+  tests:
+    description: >-
+      Engines to test, by a key that covers all that the result depends on.
+      One with C(with_rules) loads its rules; the others test the configuration alone.
+    type: dict
+    required: true
+  lookups: {description: "For each binary, settings to look for in it.", type: dict, default: {}}
+"""
+
+EXAMPLES = """
+- name: Test the configurations
+  suribench.lab.engine_stage:
+    configs: "{{ design.configs }}"
+    tests: "{{ design.tests }}"
+"""
+
+RETURN = """
+tests: {description: The C(status) and C(console) of each test., type: dict, returned: success}
+found: {description: "For each binary, the settings that it names.", type: dict, returned: success}
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Mapping
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.trial import suricata
+from ..module_utils.trial.folders import CONFIGS, RULES
+from ..module_utils.trial.processes import die_with_parent
+
+TEST_DEADLINE_S = 1800
+# Each test of a large ruleset takes gigabytes.
+MOST_AT_ONCE = 4
+
+
+def write_once(path: Path, text: str) -> bool:
+    if path.exists() and path.read_text(encoding="utf-8") == text:
+        return False
+    partial = path.with_name(f"{path.name}.partial")
+    partial.write_text(text, encoding="utf-8")
+    partial.replace(path)
+    return True
+
+
+def unpack_rules(name: str) -> None:
+    if not (RULES / name).exists():
+        partial = RULES / f"{name}.partial"
+        shutil.rmtree(partial, ignore_errors=True)
+        shutil.unpack_archive(str(RULES / f"{name}.tar.gz"), partial)
+        partial.rename(RULES / name)
+
+
+def run_test(key: str, engine: Mapping[str, Any]) -> dict[str, Any]:
+    remembered = CONFIGS / f"{key}.json"
+    if remembered.exists():
+        return json.loads(remembered.read_text())
+    with tempfile.TemporaryDirectory() as logs:
+        command = suricata.command(engine, Path(logs), None if engine["with_rules"] else Path(os.devnull))
+        done = subprocess.run(
+            [*command, "-T"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            cwd=logs,
+            timeout=TEST_DEADLINE_S,
+            preexec_fn=die_with_parent,
+            check=False,
+        )
+    result = {"status": done.returncode, "console": done.stdout}
+    # A failure may be the host's, and pass; rejected rules stay rejected.
+    if done.returncode == 0 or (
+        engine["with_rules"] and done.returncode > 0 and suricata.RULES_LOADED.search(done.stdout)
+    ):
+        write_once(remembered, json.dumps(result))
+    return result
+
+
+def settings_named_by(binary: str, settings: list[str]) -> list[str]:
+    content = Path(binary).read_bytes()
+    return [setting for setting in settings if f"\0{setting}\0".encode() in content]
+
+
+def main() -> None:
+    module = AnsibleModule(
+        {
+            "configs": {"type": "dict", "required": True},
+            "tests": {"type": "dict", "required": True},
+            "lookups": {"type": "dict", "default": {}},
+        }
+    )
+    tests = module.params["tests"]
+    CONFIGS.mkdir(mode=0o700, exist_ok=True)
+    written = [write_once(CONFIGS / f"{name}.yaml", text) for name, text in module.params["configs"].items()]
+    for name in {engine["rules"] for engine in tests.values()}:
+        unpack_rules(name)
+    with ThreadPoolExecutor(min(MOST_AT_ONCE, os.cpu_count() or 1)) as pool:
+        results = dict(zip(tests, pool.map(run_test, tests, tests.values())))
+    found = {binary: settings_named_by(binary, keys) for binary, keys in module.params["lookups"].items()}
+    module.exit_json(changed=any(written), tests=results, found=found)
+
+
+if __name__ == "__main__":
+    main()

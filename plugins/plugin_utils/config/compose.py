@@ -1,0 +1,88 @@
+"""Lay the template's output and a cell's settings over the base configuration."""
+
+from __future__ import annotations
+
+import copy
+import json
+import posixpath
+from collections.abc import Mapping
+from typing import Any
+
+from ...module_utils.cpu_lists import parse_cpu_list
+from ..errors import InputError
+from .tree import Tree, get, item_name, merge, put
+
+# What the template says here replaces the base's, instead of adding to it.
+REPLACED = ("af-packet", "logging", "unix-command")
+# A production sensor's ties to its own host.
+DROPPED = ("run-as", "pid-file", "daemon-directory", "rule-files", "threshold-file")
+NOT_INHERITED = ("interface", "copy-", "xdp-", "ebpf-", "bypass", "pinned-maps")
+WORKER_SETS = ("worker-cpu-set", "detect-cpu-set")
+LOCAL_FILE_TYPES = (None, "regular", "file")
+
+
+def capture_settings(base: Tree, interface: str) -> Tree:
+    """The base's af-packet settings for the test interface: its own entry, or else the first, over `default`."""
+    entries = {entry.get("interface"): entry for entry in base.get("af-packet") or [] if isinstance(entry, dict)}
+    default = entries.pop("default", {})
+    settings = default | entries.get(interface, next(iter(entries.values()), {}))
+    if settings.get("bpf-filter"):
+        raise InputError("base_config has an af-packet bpf-filter, whose packets no counter would show. Remove it.")
+    return {key: value for key, value in settings.items() if not key.startswith(NOT_INHERITED)}
+
+
+def default_threads(base: Tree, interface: str, cpus: int) -> tuple[int, int]:
+    """The capture and worker threads that Suricata would start from the base alone."""
+    workers = max(1, int(cpus * float(get(base, "threading.detect-thread-ratio") or 1)))
+    if worker_set := _active_worker_set(base):
+        listed = ",".join(map(str, worker_set.get("cpu") or ["all"]))
+        workers = int(worker_set.get("threads") or (cpus if "all" in listed else len(parse_cpu_list(listed))))
+    threads = str(capture_settings(base, interface).get("threads"))
+    return int(threads) if threads.isdigit() else min(cpus, workers), workers
+
+
+def compose(base: Tree, rendered: Tree, settings: Mapping[str, Any], workers: int) -> Tree:
+    base, rendered = copy.deepcopy(base), copy.deepcopy(rendered)
+    rendered["af-packet"] = [capture_settings(base, entry["interface"]) | entry for entry in rendered["af-packet"]]
+    kept_outputs = [output for output in base.get("outputs") or [] if item_name(output) != "stats"]
+    rendered["outputs"] = kept_outputs + rendered["outputs"]
+    tree = merge({key: value for key, value in base.items() if key not in REPLACED + DROPPED}, rendered)
+    if "cpu-affinity" in rendered["threading"]:
+        tree["threading"]["cpu-affinity"] = rendered["threading"]["cpu-affinity"]
+
+    for key, value in settings.items():
+        section, _, name = key.partition(".")
+        for node in tree["af-packet"] if section == "af-packet" else [tree]:
+            put(node, name if section == "af-packet" else key, _as_text(value))
+    # With affinity on, this count takes the place of detect-thread-ratio.
+    if worker_set := _active_worker_set(tree):
+        worker_set["threads"] = str(workers)
+    for output in tree["outputs"]:
+        _keep_local(output)
+    return tree
+
+
+def _active_worker_set(tree: Tree) -> Tree | None:
+    if str(get(tree, "threading.set-cpu-affinity")).lower() not in ("yes", "true", "on", "1"):
+        return None
+    return next(filter(None, (get(tree, f"threading.cpu-affinity.{name}") for name in WORKER_SETS)), None)
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return json.loads(value) if str(value).startswith('["') else str(value)
+
+
+def _keep_local(output: Any) -> None:
+    """A production configuration must not send the lab's alerts to its real logs, Redis or syslog."""
+    options = output.get(item_name(output)) if isinstance(output, dict) else None
+    if not isinstance(options, dict):
+        return
+    if item_name(output) == "syslog":
+        options["enabled"] = "no"
+    if options.get("filetype") not in LOCAL_FILE_TYPES:
+        options["filetype"] = "regular"
+    for key in ("filename", "dir"):
+        if isinstance(options.get(key), str):
+            options[key] = posixpath.basename(options[key].rstrip("/"))

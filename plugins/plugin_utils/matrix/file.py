@@ -1,0 +1,178 @@
+"""Reading a matrix file."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from .. import plain_yaml
+from ..errors import InputError
+from .expand import Cell, Include, expand
+from .factors import CONFIG, FACTORS, Factors, factor_name, factor_value
+from .values import Value, count
+
+SHIPPED = Path(__file__).resolve().parents[3] / "files" / "matrices"
+TOP_LEVEL = ("matrix", "repetitions", "seed", "unchecked_config")
+DEFAULT_REPETITIONS = 6  # the fewest that give a median a 95% interval
+MAX_TRIALS = 1_000_000
+
+
+@dataclass
+class Matrix:
+    path: Path
+    cells: list[Cell]
+    seed: str
+    unchecked_config: list[str]
+    notes: list[str]
+
+    def file(self, factor: str, label: str) -> Path:
+        """The file that a factor's value names."""
+        path = self.path.parent / Path(label).expanduser()
+        if not path.exists():
+            raise InputError(
+                f"{self.path}: {factor} names {path}, which does not exist. Paths are relative to the matrix file."
+            )
+        return path
+
+
+class _Loader(plain_yaml.Loader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
+        seen = set()
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise InputError(f"line {key.start_mark.line + 1} has braces inside braces. Put text in quotes.")
+            if key.value in seen:
+                raise InputError(f"line {key.start_mark.line + 1} sets '{key.value}' again. Keep one, or use a list.")
+            seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def find_matrix(name: str) -> Path:
+    for path in (Path(name).expanduser(), Path("files/matrices", f"{name}.yml"), SHIPPED / f"{name}.yml"):
+        if path.is_file():
+            return path.absolute()
+    shipped = ", ".join(sorted(path.stem for path in SHIPPED.glob("*.yml")))
+    raise InputError(f"There is no matrix '{name}'. Give the path of a file, or one of the names {shipped}.")
+
+
+def read_matrix(path: Path) -> Matrix:
+    try:
+        return _matrix(path, yaml.load(path.read_bytes(), _Loader))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else "?"
+        raise InputError(
+            f"{path}: line {line} is not valid YAML ({error.problem}). "
+            "Indent with spaces, not tabs, and put values with special characters in quotes."
+        ) from None
+    except yaml.YAMLError:
+        raise InputError(f"{path} is not UTF-8 text. Save the matrix as UTF-8.") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _matrix(path: Path, document: Any) -> Matrix:
+    top = _top_level(document)
+    section = {str(key): value for key, value in top["matrix"].items()}
+    special = {key.lower(): section.pop(key) for key in list(section) if key.lower() in ("include", "exclude")}
+
+    axes: dict[str, list[Value]] = {}
+    fixed: Factors = {}
+    for name, typed in _named(section).items():
+        if isinstance(typed, list):
+            axes[name] = _axis(name, typed)
+        else:
+            fixed[name] = factor_value(name, typed)
+    excludes = [_factors(entry) for entry in _entries("exclude", special.get("exclude"))]
+    includes = [_include(entry) for entry in _entries("include", special.get("include"))]
+    cells = expand(axes, fixed, excludes, includes, _repetitions(top.get("repetitions", str(DEFAULT_REPETITIONS))))
+    if sum(cell.repetitions for cell in cells) > MAX_TRIALS:
+        raise InputError(f"it makes more than {MAX_TRIALS:,} trials. Lower the repetitions, or split the matrix.")
+
+    unchecked = top.get("unchecked_config") or []
+    keys = [str(key).removeprefix(CONFIG) for key in (unchecked if isinstance(unchecked, list) else [unchecked])]
+    return Matrix(path, cells, str(top.get("seed", "1")), keys, _notes(axes, fixed, cells))
+
+
+def _top_level(document: Any) -> dict[str, Any]:
+    if not isinstance(document, dict):
+        raise InputError("this is no matrix file. It needs a line 'matrix:', with the factors indented below.")
+    top = {str(key).lower(): value for key, value in document.items()}
+    for key in top.keys() - set(TOP_LEVEL):
+        if key in (*FACTORS, "include", "exclude") or key.startswith(CONFIG):
+            raise InputError(f"'{key}' is at the top level. Indent it below 'matrix:'.")
+        close = difflib.get_close_matches(key, TOP_LEVEL, n=1)
+        remedy = f"Did you mean '{close[0]}'?" if close else f"The top level takes {', '.join(TOP_LEVEL)}."
+        raise InputError(f"'{key}' is not known. {remedy}")
+    if not isinstance(top.get("matrix"), dict):
+        raise InputError("it has no factors. Write 'matrix:', and below it indented lines such as 'pps: [10k, 20k]'.")
+    return top
+
+
+def _named(section: dict[str, Any]) -> dict[str, Any]:
+    named = {}
+    for key, typed in _flattened(section):
+        name = factor_name(key)
+        if name in named:
+            raise InputError(f"{name} is set twice. Keep one, or use a list.")
+        named[name] = typed
+    return named
+
+
+def _flattened(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Settings may be nested below `config`, as they are in suricata.yaml."""
+    for key, typed in section.items():
+        if isinstance(typed, dict) and typed and f"{prefix}{key}.".lower().startswith(CONFIG):
+            yield from _flattened(typed, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", typed
+
+
+def _axis(name: str, typed: list[Any]) -> list[Value]:
+    if not typed:
+        raise InputError(f"the axis {name} is empty, which leaves no cell. Give it a value, or remove it.")
+    axis = [factor_value(name, item) for item in typed]
+    if len(set(axis)) < len(axis):
+        twice = next(value for value in axis if axis.count(value) > 1)
+        raise InputError(f"the axis {name} has {twice} twice. Remove one; 'repetitions' repeats a cell.")
+    return axis
+
+
+def _entries(name: str, typed: Any) -> list[dict[str, Any]]:
+    entries = [typed] if isinstance(typed, dict) else typed or []
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) and entry for entry in entries):
+        raise InputError(f"{name} takes a list of entries. Write lines such as '- {{load: 4, runmode: autofp}}'.")
+    return entries
+
+
+def _factors(entry: dict[str, Any]) -> Factors:
+    return {name: factor_value(name, typed) for name, typed in _named(entry).items()}
+
+
+def _include(entry: dict[str, Any]) -> Include:
+    repetitions = [_repetitions(entry.pop(key)) for key in list(entry) if str(key).lower() == "repetitions"]
+    return Include(_factors(entry), *repetitions[:1])
+
+
+def _repetitions(typed: Any) -> int:
+    try:
+        return int(count(str(typed)) or 0)
+    except ValueError:
+        raise InputError(f"repetitions cannot be {typed!r}. This release takes a whole number above 0.") from None
+
+
+def _notes(axes: dict[str, list[Value]], fixed: Factors, cells: list[Cell]) -> list[str]:
+    notes = []
+    given = axes | fixed
+    runmodes = {cell.factors["runmode"] for cell in cells}
+    if "worker_threads" in given and runmodes != {"autofp"}:
+        notes.append("worker_threads counts only under runmode autofp. Under workers, capture_threads are the workers.")
+    if "capture_threads" in given and "single" in runmodes:
+        notes.append("runmode single has one thread, whatever capture_threads says.")
+    if len(axes.get("home_net", [])) > 1:
+        notes.append('home_net is an axis: each value is a cell. One home of several networks is written "A,B".')
+    return notes

@@ -1,0 +1,97 @@
+"""Factor values as people type them. Each parser returns the one spelling that labels a cell, or raises ValueError."""
+
+from __future__ import annotations
+
+import ipaddress
+import posixpath
+import re
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+
+Value = str | int | float | None
+Parser = Callable[[str], Value]
+
+MULTIPLES = {"": 1, "k": 10**3, "m": 10**6}
+PPS = {prefix + unit: scale for prefix, scale in MULTIPLES.items() for unit in ("", "pps")}
+MBPS = {"": 1, "k": 1000} | {
+    prefix + unit: scale for prefix, scale in {"m": 1, "g": 1000}.items() for unit in ("", "bps", "bit", "bit/s", "b/s")
+}
+SECONDS: dict[str, int | Decimal] = {"": 1, "ms": Decimal("0.001"), "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
+TIMES = {"": 1, "x": 1}
+
+QUANTITY = re.compile(r"(?P<number>(?:\d+\.?\d*|\.\d+)(?:e\+?\d{1,2})?)\s*(?P<unit>[a-z/]*)")
+THOUSANDS = re.compile(r"[1-9]\d{0,2}([,_\s']\d{3})+(?![\d,])")
+SIZE = re.compile(r"(?P<number>\d+(?:\.\d+)?)\s*(?P<prefix>[kmg])(?P<bytes>i?b)?", re.IGNORECASE)
+# Suricata reads these settings with a unit, and all others as plain numbers.
+SIZE_KEYS = re.compile(r"(memcap|depth|limit|inspect-size|inspect-window|chunk-size|stack-size|max-msg-length)$")
+BYTE_KEYS = re.compile(r"(block-size|buffer-size|packet-size)$")
+
+
+def quantity(units: Mapping[str, int | Decimal], example: str, whole: bool = False) -> Parser:
+    def parse(text: str) -> int | float:
+        plain = THOUSANDS.sub(lambda digits: re.sub(r"\D", "", digits[0]), text.lower())
+        match = QUANTITY.fullmatch(plain)
+        if not match or match["unit"] not in units:
+            raise ValueError(f"write a positive number, such as {example}; several go in brackets, as in [1, 2]")
+        if re.fullmatch(r"0\d\d", plain):
+            raise ValueError("inside brackets a comma separates values, so write 20000 or 20k for 20,000")
+        if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", plain):
+            raise ValueError(f"this could be {plain.replace('.', '')} or {float(plain):g}; write the one you mean")
+        number = Decimal(match["number"]) * units[match["unit"]]
+        if number == 0 or (whole and number != int(number)):
+            raise ValueError(f"write a {'whole ' if whole else ''}number above 0, such as {example}")
+        return int(number) if number == int(number) else float(number)
+
+    return parse
+
+
+count = quantity({"": 1, "k": 1000}, "2", whole=True)
+
+
+def choice(*choices: str) -> Parser:
+    def parse(text: str) -> str:
+        name = text.lower().replace("-", "_")
+        if name not in choices:
+            raise ValueError(f"this release knows {', '.join(choices)}")
+        return name
+
+    return parse
+
+
+def xdp_mode(text: str) -> Value:
+    return choice("none", "soft", "driver", "hw")("none" if text.lower() in ("off", "no", "false") else text)
+
+
+def keyword_or_path(*keywords: str) -> Parser:
+    return lambda text: text.lower() if text.lower() in keywords else posixpath.normpath(text)
+
+
+def networks(text: str) -> str:
+    """A list of networks in Suricata's notation, without brackets or spaces."""
+    parts = re.split(r"[,\s]+", text.strip("[], "))
+    if [part.lower() for part in parts] == ["any"]:
+        return "any"
+    try:
+        parsed = [("!" * part.startswith("!"), ipaddress.ip_network(part.removeprefix("!"), False)) for part in parts]
+    except ValueError:
+        raise ValueError('write networks such as "10.0.0.0/8,192.168.0.0/16", or any') from None
+    return ",".join(f"{negation}{network}" for negation, network in parsed)
+
+
+def setting(key: str, text: str) -> Value:
+    """A suricata.yaml value, spelt so that Suricata takes it as it was meant."""
+    if text.lower() in ("yes", "true", "on"):
+        return "yes"
+    if text.lower() in ("no", "false", "off"):
+        return "no"
+    if THOUSANDS.fullmatch(text) and "port" not in key.lower():
+        text = re.sub(r"\D", "", text)
+    if re.fullmatch(r"0|[1-9]\d*", text):
+        return int(text)
+    size = SIZE.fullmatch(text)
+    if not size:
+        return text
+    prefix = size["prefix"].lower()
+    if SIZE_KEYS.search(key) or (size["bytes"] and not BYTE_KEYS.search(key)):
+        return f"{size['number']}{prefix}b"
+    return int(Decimal(size["number"]) * (1024 if BYTE_KEYS.search(key) else 1000) ** ("kmg".index(prefix) + 1))

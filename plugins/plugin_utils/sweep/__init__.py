@@ -1,0 +1,1 @@
+"""A sweep on the controller: its plan, its results folder and its schedule."""

@@ -1,0 +1,217 @@
+"""A plan fitted to its hosts: for each cell, exactly what the receiver and the sender are to do."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ...module_utils.frames import SOURCE_MAC
+from .. import plain_yaml
+from ..config import compose
+from ..config.base import parse_config
+from ..config.settings import refuse_too_new, settings_of
+from ..config.tree import Tree, get
+from ..errors import InputError
+from ..matrix.expand import Cell, distinct
+from ..matrix.factors import CONFIG, Factors, cell_id
+from ..tuning.plan import EnginePlan, TuningPlan, plan_tuning
+from .hosts import Hosts, Json
+from .plan import Plan
+from .traffic import order_traffic
+
+# The factors that decide what the receiver does.
+ENGINE_FACTORS = (
+    *("suricata", "rules", "home_net", "base_config", "runmode", "capture_threads", "worker_threads"),
+    *("tuning", "xdp", "cluster_type", "rss_key", "rss_queues", "nic_ring"),
+)
+# The sections of a configuration that decide which rules load.
+RULE_SECTIONS = ("vars", "app-layer", "datasets", "security")
+FROM_BUILD = ("binary", "version", "profiling", "classification_config", "reference_config")
+
+
+@dataclass
+class Experiment:
+    """One cell."""
+
+    id: str
+    factors: Factors
+    repetitions: int
+    engine: Json
+    traffic: Json
+    kernel_args: list[str]
+    not_applied: list[str]
+
+
+@dataclass
+class Design:
+    plan: Plan
+    hosts: Hosts
+    experiments: list[Experiment] = field(default_factory=list)
+    configs: dict[str, str] = field(default_factory=dict)
+    # What Suricata is to test before the sweep, by key.
+    tests: dict[str, Json] = field(default_factory=dict)
+    copies: list[Json] = field(default_factory=list)
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+class Designer:
+    def __init__(self, plan: Plan, hosts: Hosts, render: Callable[[Json], str]) -> None:
+        # Preloaded copies may take half of the sender's memory.
+        plan = replace(plan, flow_budget=min(plan.flow_budget, hosts.facts[hosts.sender]["memory_mib"] << 19))
+        self.design = Design(plan, hosts)
+        self.render = render
+        self.receiver = hosts.facts[hosts.receiver]
+        self.interfaces = [nic["name"] for nic in self.receiver["nics"]]
+        self._fitted: dict[str, tuple[Factors, Json, TuningPlan]] = {}
+        self._stock: dict[str, Tree] = {}
+
+    def run(self) -> Design:
+        design, plan = self.design, self.design.plan
+        cells, fits = [], {}
+        for cell in plan.matrix.cells:
+            asked = {name: v for name, v in cell.factors.items() if name in ENGINE_FACTORS or name.startswith(CONFIG)}
+            key = cell_id(asked)
+            if key not in self._fitted:
+                self._fitted[key] = self._fit(asked)
+            cells.append(Cell(cell.factors | self._fitted[key][0], cell.repetitions))
+            fits[cell_id(cells[-1].factors)] = self._fitted[key]
+        copies = {}
+        for cell in distinct(cells):
+            name = cell_id(cell.factors)
+            _, engine, tuning = fits[name]
+            traffic, wanted = order_traffic(plan, cell.factors, design.hosts)
+            copies[digest(wanted)] = wanted
+            design.experiments.append(
+                Experiment(
+                    name,
+                    cell.factors,
+                    cell.repetitions,
+                    engine,
+                    traffic,
+                    tuning.kernel_args,
+                    tuning.not_applied,
+                )
+            )
+        design.copies = list(copies.values())
+        return design
+
+    def _fit(self, asked: Mapping[str, Any]) -> tuple[Factors, Json, TuningPlan]:
+        """The values in force of the factors that the matrix left open, and the engine that has them."""
+        build = self.design.hosts.builds[asked["suricata"]]
+        release = tuple(map(int, re.findall(r"\d+", build["version"])))
+        named = f"{build['version']} ({asked['suricata']})"
+        base = self._base(asked["base_config"], asked["suricata"])
+        tuning = plan_tuning(asked["tuning"], asked, self.receiver, self.design.hosts.tuning_profiles)
+        self._require_kernel_args(asked["tuning"], tuning)
+        settings = {**settings_of({CONFIG + key: v for key, v in tuning.engine.config.items()}), **settings_of(asked)}
+        settings = {key: ("no", "yes")[v] if isinstance(v, bool) else v for key, v in settings.items()}
+        refuse_too_new(settings, release, named)
+
+        cpus, autofp = len(self.receiver["cpus"]), asked["runmode"] == "autofp"
+        capture, workers = compose.default_threads(base, self.interfaces[0], cpus)
+        capture = tuning.factors["capture_threads"] or capture
+        workers = asked["worker_threads"] or len(tuning.engine.autofp_workers) or workers
+        _require_possible_threads(asked["runmode"], settings, capture, workers, release, named)
+        threads = {"capture_threads": capture, "worker_threads": workers if autofp else None}
+        all_workers = workers if autofp else capture * len(self.interfaces)
+
+        filters = _filters(tuning.engine, build, named)
+        variables = {
+            **{name: asked[name] for name in ("home_net", "runmode")},
+            "minimal": asked["base_config"] == "minimal",
+            "release": list(release),
+            "interfaces": self.interfaces,
+            "source_mac": SOURCE_MAC,
+            "cpus": cpus,
+            "capture_threads": capture,
+            "workers": all_workers,
+            "cluster_type": tuning.factors["cluster_type"],
+            "tuning": asdict(tuning.engine),
+            "filters": filters,
+        }
+        tree = compose.compose(base, parse_config(self.render(variables), "The template"), settings, all_workers)
+        text = plain_yaml.dump(tree)
+        config = digest(text)
+        self.design.configs[config] = text
+
+        rules = Path(self.design.plan.rules[asked["rules"]].archive).name.removesuffix(".tar.gz")
+        launch = {**{key: build[key] for key in FROM_BUILD}, "config": config, "rules": rules}
+        tests = {
+            "config_test": digest(build["sha256"], config),
+            "rules_test": digest(build["sha256"], rules, [tree.get(section) for section in RULE_SECTIONS]),
+        }
+        self.design.tests.setdefault(tests["config_test"], {**launch, "with_rules": False})
+        self.design.tests.setdefault(tests["rules_test"], {**launch, "with_rules": True})
+        engine = {
+            **launch,
+            **tests,
+            **threads,
+            "interfaces": self.interfaces,
+            "runmode": asked["runmode"],
+            "settings": settings,
+            # The kernel hands over a block that is not full after up to two timeouts.
+            "quiet_s": 0.02 + 2 * int(get(tree["af-packet"][0], "block-timeout") or 10) / 1000,
+            "kernel": self.receiver["kernel"],
+            "host": tuning.host,
+            "pins": tuning.engine.workers,
+            "xdp": tuning.engine.xdp,
+            "cpu_redirect": tuning.engine.cpu_redirect,
+            "programs": [key for key, path in build["ebpf_files"].items() if path in filters.values()],
+        }
+        return {**tuning.factors, **threads}, engine, tuning
+
+    def _base(self, label: str, build: str) -> Tree:
+        if label != "stock":
+            return self.design.plan.bases.get(label, {})
+        if build not in self._stock:
+            text = self.design.hosts.builds[build]["stock_config_text"]
+            if not text:
+                raise InputError(
+                    f"The build {build} has no suricata.yaml of its own. Set suricata_builds.{build}.config."
+                )
+            self._stock[build] = parse_config(text, f"The suricata.yaml of the build {build}")
+        return self._stock[build]
+
+    def _require_kernel_args(self, profile: str, tuning: TuningPlan) -> None:
+        left_over = set(tuning.host["unwanted_kernel_args"]) & set(self.receiver["kernel_args"])
+        if left_over and not self.design.hosts.allow_reboot:
+            raise InputError(
+                f"tuning: {profile} cannot run while the receiver is booted with {' '.join(sorted(left_over))}. "
+                "Set allow_reboot: true for it, or provision it with receiver_tuning: none."
+            )
+
+
+def _require_possible_threads(
+    runmode: str, settings: Json, capture: int, workers: int, release: tuple[int, ...], build: str
+) -> None:
+    if runmode != "workers" and settings.get("af-packet.tpacket-v3") == "yes":
+        raise InputError(f"af-packet.tpacket-v3 works under runmode workers only, not {runmode}. Exclude that cell.")
+    if runmode == "autofp" and capture > workers and (3, 2, 4) <= release < (6,):
+        raise InputError(f"Suricata {build} starts no more capture_threads than worker_threads. Exclude that cell.")
+
+
+def _filters(tuning: EnginePlan, build: Json, named: str) -> dict[str, str | None]:
+    def path(setting: str, name: str | None) -> str | None:
+        if name and not build["ebpf"]:
+            raise InputError(f"Suricata {named} lacks the setting {setting}: that takes 4.1 or later, built with eBPF.")
+        if not name or name.startswith("/"):
+            return name
+        if Path(name).stem not in build["ebpf_files"]:
+            raise InputError(
+                f"There is no eBPF filter {name}. Give a full path, or one of {', '.join(build['ebpf_files'])}."
+            )
+        return build["ebpf_files"][Path(name).stem]
+
+    return {
+        "xdp": path("xdp-mode", None if tuning.xdp == "none" else "xdp_filter"),
+        "ebpf_filter": path("ebpf-filter-file", tuning.ebpf_filter),
+        "ebpf_lb": path("ebpf-lb-file", tuning.ebpf_lb),
+    }

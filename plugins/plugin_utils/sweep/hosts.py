@@ -1,0 +1,30 @@
+"""The two hosts of a sweep."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+Json = dict[str, Any]
+
+
+@dataclass
+class Hosts:
+    """Names, the facts of module host_info, and what the inventory says."""
+
+    receiver: str
+    sender: str
+    facts: dict[str, Json]
+    builds: dict[str, Json]
+    tuning_profiles: Json
+    allow_reboot: bool
+    shared_machine: bool
+
+    @property
+    def shared_kernel(self) -> bool:
+        pair = self.facts[self.receiver], self.facts[self.sender]
+        in_container = any(host["is_container"] for host in pair)
+        return in_container and all(pair[0][key] == pair[1][key] for key in ("kernel", "booted_at"))
+
+    def interface(self, host: str) -> Json:
+        return self.facts[host]["nics"][0]

@@ -1,0 +1,95 @@
+"""What a sweep ran on, and what has changed since."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ....analysis.suribench.record import Engine
+from .design import Design, digest
+from .hosts import Json
+
+# Of a host's facts, these change by themselves or with the trial that ran last.
+PASSING = ("booted_at", "machine_id", "can_load_bpf", "ethtool")
+PASSING_OF_NIC = ("originals", "queue_irqs", "carrier", "abilities")
+HOST_ESSENTIALS = {"kernel": "kernel", "model": "CPU", "cpu_count": "number of CPUs", "tcpreplay": "tcpreplay"}
+INPUTS = {"traces": "the trace", "rules": "the rules", "suricata": "the Suricata build"}
+
+
+def describe(design: Design, reports: Mapping[str, Engine]) -> Json:
+    hosts, plan = design.hosts, design.plan
+    rules: Json = {
+        label: {"sha256": ruleset.sha256, "enabled": ruleset.enabled, "rejected": [], "notes": ruleset.notes}
+        for label, ruleset in plan.rules.items()
+    }
+    tuning: Json = {}
+    for experiment in design.experiments:
+        report, entry = reports[experiment.engine["rules_test"]], rules[experiment.factors["rules"]]
+        entry["loaded"] = min(entry.get("loaded", math.inf), report.rules_loaded or 0)
+        entry["rejected"] = list(dict.fromkeys(entry["rejected"] + report.rejected_rules))
+        lacking = tuning.setdefault(experiment.factors["tuning"], {"not_applied": []})
+        lacking["not_applied"] = list(dict.fromkeys(lacking["not_applied"] + experiment.not_applied))
+    return {
+        "shared_kernel": hosts.shared_kernel,
+        "shared_machine": hosts.shared_kernel or hosts.shared_machine,
+        "hosts": {
+            name: _host(role, hosts.facts[name])
+            for role, name in (("receiver", hosts.receiver), ("sender", hosts.sender))
+        },
+        "suricata": {
+            name: {key: hosts.builds[name][key] for key in ("version", "sha256", "profiling", "build_info")}
+            for name in plan.builds
+        },
+        "traces": {
+            label: {key: getattr(trace, key) for key in ("sha256", "packets", "bytes", "seconds", "notes")}
+            for label, trace in plan.traces.items()
+        },
+        "rules": rules,
+        "configs": {e.id: digest(e.engine["config"], e.engine["host"]) for e in design.experiments},
+        "tuning": tuning,
+        "notes": plan.matrix.notes,
+    }
+
+
+def changes(old: Json, new: Json) -> list[str]:
+    """The differences that forbid mixing trials."""
+    found = [
+        f"{what} '{label}'"
+        for section, what in INPUTS.items()
+        for label in old[section].keys() & new[section].keys()
+        if old[section][label]["sha256"] != new[section][label]["sha256"]
+    ]
+    if changed := sum(old["configs"].get(cell, config) != config for cell, config in new["configs"].items()):
+        found.append(f"the configuration of {changed} {'cell' if changed == 1 else 'cells'}")
+    return sorted(found) + list(_host_changes(old["hosts"], new["hosts"]))
+
+
+def merged(old: Json, new: Json) -> Json:
+    """Stored trials may belong to cells that the matrix no longer has."""
+    return new | {section: old[section] | new[section] for section in (*INPUTS, "configs", "tuning")}
+
+
+def _host(role: str, facts: Json) -> Json:
+    return {
+        "role": role,
+        **{key: value for key, value in facts.items() if key not in (*PASSING, "cpus", "nics")},
+        "kernel_args": " ".join(facts["kernel_args"]),
+        "cpu_count": len(facts["cpus"]),
+        "numa_nodes": len({cpu["node"] for cpu in facts["cpus"]}),
+        "threads_per_core": len(facts["cpus"][0]["siblings"]),
+        "nics": {nic["name"]: {key: v for key, v in nic.items() if key not in PASSING_OF_NIC} for nic in facts["nics"]},
+    }
+
+
+def _essentials(name: str, host: Json) -> dict[str, Any]:
+    nics = ", ".join(f"{name} ({nic['driver']}, MTU {nic['mtu']})" for name, nic in host["nics"].items())
+    return {"name": name, "test interface": nics, **{what: host.get(key) for key, what in HOST_ESSENTIALS.items()}}
+
+
+def _host_changes(old: Json, new: Json) -> Iterator[str]:
+    before = {host["role"]: _essentials(name, host) for name, host in old.items()}
+    for name, host in new.items():
+        for what, value in _essentials(name, host).items():
+            if (earlier := before[host["role"]][what]) != value:
+                yield f"the {host['role']}'s {what} ({earlier} to {value})"

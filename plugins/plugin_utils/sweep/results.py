@@ -1,0 +1,116 @@
+"""Choosing, opening and closing a results folder."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ....analysis.suribench import __version__
+from ....analysis.suribench.record import FORMAT
+from ....analysis.suribench.store import read_sweep
+from ..errors import InputError
+from ..matrix.file import Matrix
+from . import provenance
+from .claims import claim
+from .design import Design
+from .hosts import Json
+
+CLAIM = ".claim"
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def check_usable(folder: Path) -> None:
+    """Our summary would overwrite the files of whoever else uses the folder."""
+    if folder.exists() and not (folder / "sweep.json").is_file():
+        if not folder.is_dir() or any(
+            (folder / name).exists() for name in ("trials", "trials.csv", "summary.csv", "report.html")
+        ):
+            raise InputError(f"{folder} holds files that are not a sweep's. Give results= a new folder.")
+    elif not os.access(next(path for path in (folder, *folder.parents) if path.exists()), os.W_OK):
+        raise InputError(f"Cannot write to {folder}. Give results= another folder.")
+
+
+def open_results(design: Design, found: Json, named: Path | None, root: Path, holder: int) -> tuple[Path, list[str]]:
+    """Return the folder, and what the user should know about the choice."""
+    matrix, notes = design.plan.matrix, []
+    folder = named or _unfinished(root, matrix)
+    old = read_sweep(folder) if folder and any(folder.glob("trials/[!.]*")) else None
+    if old and (changed := provenance.changes(old["provenance"], found)):
+        what = f"Since the trials in {folder} ran, this has changed: {'; '.join(changed)}."
+        if named:
+            raise InputError(
+                f"{what} New trials would not be comparable. Give results= a new folder, or undo the change."
+            )
+        folder, old, notes = None, None, [f"{what} The sweep starts afresh."]
+    folder = folder or _new_folder(root, matrix)
+    claim(folder / CLAIM, holder, f"The results folder {folder}", f"the matrix {matrix.path}")
+
+    cells = {e.id: {"id": e.id, "factors": e.factors, "repetitions": e.repetitions} for e in design.experiments}
+    stored = {trial.name.partition("-")[0] for trial in folder.glob("trials/[!.]*")}
+    earlier = [cell for cell in old["cells"] if cell["id"] in stored - cells.keys()] if old else []
+    _write(
+        folder,
+        {
+            "format": FORMAT,
+            "suribench": __version__,
+            "created": old["created"] if old else now(),
+            "finished": None,
+            "matrix": _matrix_record(matrix),
+            "repetitions": max(experiment.repetitions for experiment in design.experiments),
+            "seed": matrix.seed,
+            "cells": [*cells.values(), *earlier],
+            "provenance": provenance.merged(old["provenance"], found) if old else found,
+        },
+    )
+    (folder / "trials").mkdir(exist_ok=True)
+    for unfinished in folder.glob("trials/.*"):
+        if unfinished.is_dir():
+            shutil.rmtree(unfinished)
+    return folder, notes
+
+
+def close_results(folder: Path) -> None:
+    _write(folder, {**(read_sweep(folder) or {}), "finished": now()})
+    (folder / CLAIM).unlink(missing_ok=True)
+
+
+def _matrix_record(matrix: Matrix) -> Json:
+    return {
+        "name": matrix.path.stem,
+        "path": str(matrix.path.resolve()),
+        "text": matrix.path.read_text(errors="replace"),
+    }
+
+
+def _unfinished(root: Path, matrix: Matrix) -> Path | None:
+    runs = [
+        (read_sweep(file.parent) or {}, file.parent)
+        for file in root.glob("*/sweep.json")
+        if file.parent.name.startswith(matrix.path.stem)
+    ]
+    wanted = _matrix_record(matrix)
+    ours = [(sweep, folder) for sweep, folder in runs if sweep["matrix"]["path"] == wanted["path"]]
+    if not ours:
+        return None
+    sweep, folder = max(ours, key=lambda run: run[0]["created"])
+    return folder if not sweep["finished"] and sweep["matrix"] == wanted else None
+
+
+def _new_folder(root: Path, matrix: Matrix) -> Path:
+    name = f"{matrix.path.stem}-{datetime.now():%Y%m%d-%H%M%S}"
+    return next(folder for n in range(1, 1000) if not (folder := root / (name if n == 1 else f"{name}-{n}")).exists())
+
+
+def _write(folder: Path, sweep: Json) -> None:
+    partial = folder / ".sweep.json"
+    with partial.open("w", encoding="utf-8") as file:
+        json.dump(sweep, file, indent=1)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(folder / "sweep.json")

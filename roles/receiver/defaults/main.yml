@@ -1,0 +1,4 @@
+---
+receiver_interfaces: "{{ test_interfaces }}"
+receiver_tuning: none
+receiver_kernel_arguments: []

@@ -1,0 +1,2 @@
+---
+sender_interfaces: "{{ test_interfaces }}"

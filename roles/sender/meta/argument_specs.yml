@@ -1,0 +1,11 @@
+---
+argument_specs:
+  main:
+    short_description: Make a host a traffic sender
+    description: Installs tcpreplay, and makes the test interfaces quiet, with offloads and pause frames off, over reboots too.
+    options: &options
+      sender_interfaces: {type: list, elements: str, description: The test interfaces; C(test_interfaces) by default.}
+  check:
+    short_description: Print wanted against actual, and fail on drift
+    description: Changes nothing.
+    options: *options

@@ -1,0 +1,20 @@
+---
+- name: Make the test interfaces quiet
+  ansible.builtin.import_role:
+    name: suribench.lab.test_nic
+  vars:
+    test_nic_names: "{{ sender_interfaces }}"
+
+- name: Keep them so over reboots
+  ansible.builtin.import_role:
+    name: suribench.lab.tuning
+  vars:
+    tuning_nics: "{{ sender_interfaces }}"
+    tuning_profile: none
+    tuning_mtu: "{{ test_nic_mtu | default(none) }}"
+
+- name: Install tcpreplay
+  ansible.builtin.import_role:
+    name: suribench.lab.packages
+  vars:
+    packages_names: [tcpreplay]

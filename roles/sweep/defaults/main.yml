@@ -1,0 +1,16 @@
+---
+sweep_matrix: "{{ matrix | default('default') }}"
+sweep_results: "{{ results | default('') }}"
+sweep_results_root: results
+sweep_receiver: ""
+sweep_attempts: 3
+sweep_flow_budget_mib: 2048
+sweep_cache: "{{ (lookup('ansible.builtin.env', 'XDG_CACHE_HOME') or '~/.cache') | expanduser }}/suribench"
+sweep_sender_cpus: []
+sweep_unaccounted_tolerance: 0.0001
+sweep_drain_tolerance_s: 0.05
+sweep_sample_s: 1
+sweep_start_timeout_s: 600
+sweep_drain_timeout_s: 120
+sweep_stop_timeout_s: 60
+sweep_stall_timeout_s: 5

@@ -1,0 +1,27 @@
+---
+argument_specs:
+  plan:
+    short_description: Check a matrix, prepare its inputs and name the sweep's hosts
+    description:
+      - The first of the stages C(plan), C(clear), C(stage), C(main) and C(finish), which C(playbooks/sweep.yml) orders.
+      - Runs on localhost, touches no host, and makes the groups C(sweep_receivers) and C(sweep_senders).
+    options:
+      sweep_matrix: {type: str, description: A matrix file or name; C(matrix) or else V(default) by default.}
+      sweep_results: {type: str, description: The results folder; C(results) by default.}
+      sweep_receiver: {type: str, default: "", description: The receiver to use if the inventory has several.}
+      sweep_flow_budget_mib: {type: int, default: 2048, description: The sender's memory for distinct flows; at most half of it is used.}
+      sweep_cache: {type: path, description: Where the controller keeps prepared traces and rules.}
+  main:
+    short_description: Run the trials that a results folder lacks
+    description: Runs on the receiver, after the stages C(plan), C(clear) and C(stage).
+    options:
+      sweep_results_root: {type: str, default: results, description: Where a sweep without C(results) makes its folder.}
+      sweep_attempts: {type: int, default: 3, description: How often one run tries a repetition.}
+      sweep_sender_cpus: {type: list, elements: int, default: [], description: The replays' cores; by default all but the first.}
+      sweep_unaccounted_tolerance: {type: float, default: 0.0001, description: The share of sent packets that may be in no counter.}
+      sweep_drain_tolerance_s: {type: float, default: 0.05, description: A drain up to this long is never a backlog.}
+      sweep_sample_s: {type: float, default: 1, description: The monitor's interval.}
+      sweep_start_timeout_s: {type: float, default: 600, description: The deadline for the engine to be capturing.}
+      sweep_drain_timeout_s: {type: float, default: 120, description: The deadline for the ring to drain.}
+      sweep_stop_timeout_s: {type: float, default: 60, description: The deadline for the engine to end.}
+      sweep_stall_timeout_s: {type: float, default: 5, description: An engine that uses no CPU for this long while awaited has hung.}

@@ -1,0 +1,39 @@
+---
+- name: Refuse check mode
+  ansible.builtin.fail:
+    msg: A sweep has no check mode, since it measures. Use playbooks/provision.yml --check, or playbooks/check.yml.
+  when: ansible_check_mode
+
+- name: Read the matrix and prepare its traces and rules
+  suribench.lab.sweep_plan: &plan
+    matrix: "{{ sweep_matrix }}"
+    results: "{{ sweep_results }}"
+    receiver: "{{ sweep_receiver }}"
+    cache: "{{ sweep_cache }}"
+    flow_budget_mib: "{{ sweep_flow_budget_mib }}"
+    updated_rules: "{{ suricata_update_rules | default('') }}"
+  register: __sweep_read
+
+- name: Get rules from suricata-update first
+  when: __sweep_read.needs_updated_rules is defined
+  block:
+    - name: Run suricata-update
+      ansible.builtin.include_role:
+        name: suribench.lab.suricata_update
+
+    - name: Read the matrix again
+      suribench.lab.sweep_plan: *plan
+      register: __sweep_reread
+
+- name: Keep the plan
+  ansible.builtin.set_fact:
+    __sweep_planned: "{{ __sweep_reread if __sweep_read.needs_updated_rules is defined else __sweep_read }}"
+
+- name: Name the sweep's hosts
+  ansible.builtin.add_host:
+    name: "{{ __sweep_planned[item] }}"
+    groups: sweep_{{ item }}s
+    suricata_build_names: "{{ __sweep_planned.builds }}"
+    suricata_build_xdp: "{{ __sweep_planned.needs_ebpf }}"
+  loop: [receiver, sender]
+  changed_when: false

@@ -1,0 +1,61 @@
+---
+- name: Describe the hosts
+  suribench.lab.host_info:
+    nics: ["{{ __sweep_interface }}"]
+  register: __sweep_described
+
+- name: Fit each cell to the hosts and render its configuration
+  suribench.lab.sweep_design:
+    template: suricata.yaml.j2
+    receiver: "{{ inventory_hostname }}"
+    sender: "{{ sender }}"
+    facts: "{{ {inventory_hostname: __sweep_described.host, sender: hostvars[sender].__sweep_described.host} }}"
+    builds: "{{ suricata_build_facts }}"
+    tuning_profiles: "{{ tuning_profiles | default({}) }}"
+    allow_reboot: "{{ allow_reboot | default(false) }}"
+    shared_machine: "{{ shared_machine | default(false) }}"
+  register: __sweep_design
+  when: __sweep_side == 'receiver'
+
+- name: Copy rules to the receiver and traces to the sender
+  ansible.builtin.import_tasks: upload.yml
+  vars:
+    __sweep_kind: "{{ 'rules' if __sweep_side == 'receiver' else 'traces' }}"
+
+- name: Let Suricata test the configurations and the rules
+  suribench.lab.engine_stage:
+    configs: "{{ __sweep_design.configs }}"
+    tests: "{{ __sweep_design.tests }}"
+    lookups: "{{ __sweep_design.lookups }}"
+  register: __sweep_tested
+  when: __sweep_side == 'receiver'
+
+- name: Accept the tests
+  suribench.lab.sweep_vet:
+    tests: "{{ __sweep_tested.tests }}"
+    found: "{{ __sweep_tested.found }}"
+  when: __sweep_side == 'receiver'
+
+- name: Give each replay flows of its own
+  suribench.lab.trace_copies:
+    path: /var/lib/suribench/traces
+    copies: "{{ hostvars[__sweep_plan.receiver].__sweep_design.copies }}"
+  when: __sweep_side == 'sender'
+
+- name: Prove that the cable leads to the receiver
+  suribench.lab.cable_probe:
+    step: "{{ item.step }}"
+    interface: "{{ hostvars[item.host].test_interfaces | first }}"
+    peer: "{{ hostvars[item.peer].test_interfaces | first }} on {{ item.peer }}"
+    nonce: "{{ __sweep_design.nonce }}"
+    mtu: "{{ __sweep_plan.mtu }}"
+  delegate_to: "{{ item.host }}"
+  loop:
+    - {step: listen, host: "{{ inventory_hostname }}", peer: "{{ __sweep_plan.sender }}"}
+    - {step: send, host: "{{ __sweep_plan.sender }}", peer: "{{ inventory_hostname }}"}
+    - {step: verify, host: "{{ inventory_hostname }}", peer: "{{ __sweep_plan.sender }}"}
+  loop_control:
+    label: "{{ item.step }}"
+    break_when: __sweep_probe is failed
+  register: __sweep_probe
+  when: __sweep_side == 'receiver'

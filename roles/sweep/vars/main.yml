@@ -1,0 +1,10 @@
+---
+__sweep_plan: "{{ hostvars.localhost.__sweep_planned }}"
+__sweep_side: "{{ 'receiver' if inventory_hostname == __sweep_plan.receiver else 'sender' }}"
+__sweep_interface: "{{ test_interfaces | first }}"
+__sweep_limits:
+  sample_s: "{{ sweep_sample_s | float }}"
+  start_s: "{{ sweep_start_timeout_s | float }}"
+  drain_s: "{{ sweep_drain_timeout_s | float }}"
+  stop_s: "{{ sweep_stop_timeout_s | float }}"
+  stall_s: "{{ sweep_stall_timeout_s | float }}"

@@ -1,0 +1,25 @@
+from ansible_collections.suribench.lab.analysis.suribench.record import Trial
+from ansible_collections.suribench.lab.analysis.suribench.recorded.upstream import add_upstream
+
+
+def counted(**after):
+    trial = Trial("x", {}, measures={"sent": 1000})
+    names = {"softnet": "softnet/dropped"}
+    after = {names.get(name, f"rx0/{name}"): 50 + count for name, count in after.items()}
+    add_upstream(trial, dict.fromkeys(after, 50), after)
+    return trial
+
+
+def test_a_full_backlog_counts_once():
+    trial = counted(rx_packets=1000, rx_dropped=30, softnet=20)
+    assert trial.upstream_losses == {"rx0/rx_dropped": 10, "softnet/dropped": 20}
+    assert (trial.measures["lost_upstream"], trial.measures["foreign"]) == (30, 0)
+
+
+def test_another_interfaces_backlog_does_not_count():
+    assert counted(rx_packets=1000, rx_dropped=0, softnet=20).measures["lost_upstream"] == 0
+
+
+def test_foreign_frames_do_not_hide_frames_that_the_nic_missed():
+    trial = counted(rx_packets=907, rx_missed_errors=100, tx_packets=2)
+    assert (trial.measures["lost_upstream"], trial.measures["foreign"]) == (100, 9)

@@ -1,0 +1,72 @@
+"""Each of these stops the run before any traffic, with one message."""
+
+from dataclasses import replace
+
+import pytest
+import yaml
+from labs import ROOT, wait_for
+
+PROBE_FRAMES = 6
+
+
+def with_interfaces(lab, folder, **interfaces):
+    inventory = yaml.safe_load((ROOT / "inventory/embedded.yml").read_text())
+    for host, name in interfaces.items():
+        inventory[f"{host}s"]["hosts"][host]["test_interfaces"] = [name]
+    (folder / "hosts.yml").write_text(yaml.safe_dump(inventory))
+    return replace(lab, inventory=folder / "hosts.yml")
+
+
+@pytest.fixture(autouse=True)
+def no_traffic(lab, tmp_path):
+    before = lab.frames_sent()
+    yield
+    assert lab.frames_sent() - before <= PROBE_FRAMES
+    assert not (tmp_path / "results").exists()
+
+
+@pytest.mark.parametrize(
+    ("factors", "cause"),
+    [
+        ("laod: 2", "Did you mean 'load'"),
+        ("trace: matrix.yml", "pcap"),
+        ("rules: disabled.rules", "enabled"),
+        ("rules: broken.rules", "loads none of the rules"),
+        ("config.stream.reassembly.dept: 1mb", "Did you mean config.stream.reassembly.depth"),
+        ("config.stream.memcap: plenty", "refuses the configuration"),
+        ("tuning: septun2", "has no RSS"),
+    ],
+)
+def test_a_bad_matrix(lab, tmp_path, factors, cause):
+    (tmp_path / "disabled.rules").write_text('# alert ip any any -> any any (msg:"off"; sid:1;)\n')
+    (tmp_path / "broken.rules").write_text('alert ip any any -> any any (msg:"bad"; no_such_keyword; sid:1;)\n')
+    assert cause in lab.sweep(tmp_path, f"matrix: {{{factors}}}").error
+
+
+@pytest.mark.parametrize(
+    ("interfaces", "cause"),
+    [
+        ({"receiver": "eth9"}, "no interface eth9"),
+        ({"sender": "mgmt0"}, "mgmt0 carries the SSH connection"),
+    ],
+)
+def test_an_unsafe_interface(lab, tmp_path, interfaces, cause):
+    assert cause in with_interfaces(lab, tmp_path, **interfaces).sweep(tmp_path, "matrix: {pps: 10k}").error
+
+
+def test_a_cable_that_leads_elsewhere(lab, tmp_path):
+    lab.ssh("receiver", "ip link set rx1 up")
+    error = with_interfaces(lab, tmp_path, sender="tx1").sweep(tmp_path, "matrix: {pps: 10k}").error
+    assert "tx1 on sender does not lead to rx0 but to rx1" in error
+
+
+def test_someone_elses_suricata_is_left_running(lab, tmp_path):
+    prefix = "/opt/suribench/package"
+    engine = f"{prefix}/usr/bin/suricata -c {prefix}/etc/suricata/suricata.yaml -l /tmp --af-packet=lo"
+    lab.ssh("receiver", f"systemd-run --collect --unit=sensor --property=RuntimeMaxSec=120 {engine}")
+    try:
+        wait_for(lambda: lab.running("receiver"))
+        assert "did not start" in lab.sweep(tmp_path, "matrix: {pps: 10k}").error
+        assert lab.ssh("receiver", "systemctl is-active sensor") == "active"
+    finally:
+        lab.ssh("receiver", "systemctl stop sensor")

@@ -1,0 +1,97 @@
+"""A fault costs at most the trial that it hits."""
+
+import hashlib
+
+import pytest
+from labs import Run, wait_for
+
+MATRIX = "repetitions: {}\nmatrix: {{pps: 5k, duration: 2, rules: {}, config.af-packet.ring-size: 20k}}"
+# Waits on the receiver for traffic to flow, then acts.
+DURING_TRAFFIC = """
+count() { cat /sys/class/net/rx0/statistics/rx_packets; }
+before=$(count); for _ in $(seq 3000); do [ $(count) -gt $((before + 500)) ] && break; sleep 0.02; done
+engine=$(ls /run/suribench | grep receiver.engine | cut -d. -f3)
+"""
+LLDP = """python3 -c 'import socket
+cable = socket.socket(socket.AF_PACKET, socket.SOCK_RAW); cable.bind(("tx0", 0))
+for _ in range(25): cable.send(bytes.fromhex("0180c200000e02000000000988cc") + bytes(46))'"""
+
+
+def fingerprints(results):
+    return {file: hashlib.sha256(file.read_bytes()).hexdigest() for file in results.glob("trials/[!.]*/*")}
+
+
+def stored(results):
+    return len(list(results.glob("trials/[!.]*")))
+
+
+def test_a_killed_sweep_resumes_and_does_not_mix_with_changed_rules(lab, tmp_path):
+    rules = tmp_path / "my.rules"
+    rules.write_text('alert udp any any -> any 53 (msg:"DNS"; sid:1;)\n')
+    (tmp_path / "killed.yml").write_text(MATRIX.format(3, "my.rules"))
+    variables = {"matrix": tmp_path / "killed.yml", "sweep_results_root": tmp_path / "results"}
+    process = lab.start("sweep.yml", **variables)
+    results = wait_for(lambda: next(tmp_path.glob("results/killed-*"), None))
+    assert f"held by process {process.pid}" in lab.play("sweep.yml", **variables).error
+    wait_for(lambda: stored(results))
+    lab.ssh("receiver", DURING_TRAFFIC)
+    process.kill()
+    process.wait()
+    finished = fingerprints(results)
+    assert lab.running("receiver") and stored(results) < 3
+
+    run = lab.play("sweep.yml", **variables).succeeded()
+    run.results = results
+    assert list(tmp_path.glob("results/*")) == [results]
+    assert finished.items() < fingerprints(results).items()
+    assert sorted(row["repetition"] for row in run.valid(decoded=10000, unaccounted=0)) == [1, 2, 3]
+    assert not list(results.glob("trials/.*"))
+
+    finished = fingerprints(results)
+    rules.write_text('alert udp any any -> any 123 (msg:"NTP"; sid:1;)\n')
+    assert "changed: the rules 'my.rules'" in lab.play("sweep.yml", **variables, results=results).error
+    assert fingerprints(results) == finished
+
+
+@pytest.fixture(scope="module")
+def troubled(lab, tmp_path_factory):
+    """One repetition, whose first three attempts each meet a fault, and whose fourth meets foreign frames."""
+    folder = tmp_path_factory.mktemp("troubled")
+    (folder / "matrix.yml").write_text(MATRIX.format(1, "builtin"))
+    results = folder / "results"
+    process = lab.start(
+        "sweep.yml", matrix=folder / "matrix.yml", results=results, sweep_attempts=6, sweep_stall_timeout_s=2
+    )
+    faults = [
+        ("kill -SEGV $engine", ""),
+        ("kill -STOP $engine", ""),
+        ("", "kill -KILL $(ls /run/suribench | grep sender.replay | cut -d. -f3)"),
+        ("", LLDP),
+    ]
+    for attempt, (on_receiver, on_sender) in enumerate(faults, 1):
+        lab.ssh("receiver", DURING_TRAFFIC + on_receiver)
+        lab.ssh("sender", on_sender)
+        wait_for(lambda: stored(results) == attempt)  # noqa: B023
+    output = process.communicate()[0]
+    return Run(process.returncode, output, results).succeeded()
+
+
+@pytest.mark.parametrize(
+    ("attempt", "status", "reason"),
+    [(1, "failed", "died while capturing (SIGSEGV)"), (2, "failed", "hung"), (3, "invalid", "tcpreplay ended early")],
+)
+def test_a_damaged_trial_is_kept_with_its_reason(troubled, attempt, status, reason):
+    (row,) = [row for row in troubled.trials if row["attempt"] == attempt]
+    assert (row["status"], row["loss_percent"]) == (status, None)
+    assert reason in row["reason"]
+
+
+def test_foreign_frames_are_counted_apart(troubled, lab):
+    (row,) = troubled.valid()
+    assert (row["sent"], row["decoded"], row["unaccounted"], row["foreign"]) == (10000, 10000, 0, 25)
+    assert lab.running("receiver") + lab.running("sender") == []
+
+
+def test_a_rate_that_the_sender_misses_is_invalid_and_retried_a_few_times(lab, tmp_path):
+    run = lab.sweep(tmp_path, "repetitions: 1\nmatrix: {pps: 50M, loops: 5}", sweep_attempts=2).succeeded()
+    assert [(row["status"], "missed the rate" in row["reason"]) for row in run.trials] == [("invalid", True)] * 2

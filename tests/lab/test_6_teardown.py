@@ -1,0 +1,27 @@
+"""Runs last: it takes the hosts' settings back, and the lab down."""
+
+import contextlib
+from pathlib import Path
+
+
+def test_restore_returns_the_interfaces_to_how_they_were_found(lab):
+    lab.play("playbooks/restore.yml").succeeded()
+    assert "state DOWN" in lab.ssh("receiver", "ip link show rx0")
+    assert "tcp-segmentation-offload: on" in lab.ssh("sender", "ethtool -k tx0")
+
+
+def test_lab_down_leaves_nothing(lab):
+    def members():
+        found = []
+        for file in Path("/proc").glob("[0-9]*/cgroup"):
+            with contextlib.suppress(OSError):
+                if "suribench-test-" in file.read_text() and (file.parent / "cmdline").read_text():
+                    found.append(file.parent.name)
+        return found
+
+    assert members()
+    lab.play("playbooks/lab_down.yml").succeeded()
+    assert members() == []
+    assert not list(Path("/sys/fs/cgroup").glob("*/suribench-test-*"))
+    assert "suribench-labs/test" not in Path("/proc/mounts").read_text()
+    assert not Path("/var/lib/suribench-labs/test").exists()

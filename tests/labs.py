@@ -1,0 +1,118 @@
+"""Driving a lab as a user does: through ansible-playbook and ssh."""
+
+import csv
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PLAYBOOK = str(Path(sys.executable).with_name("ansible-playbook"))
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return value
+
+
+def number(text):
+    if re.fullmatch(r"-?\d+", text):
+        return int(text)
+    return float(text) if re.fullmatch(r"-?\d*\.\d+(e-\d+)?", text) else text or None
+
+
+def table(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return [{column: number(text) for column, text in row.items()} for row in csv.DictReader(file)]
+
+
+@dataclass
+class Run:
+    status: int
+    output: str
+    results: Path | None = None
+
+    def succeeded(self):
+        assert self.status == 0, self.output
+        return self
+
+    @property
+    def error(self):
+        """The one message of a run that stopped."""
+        errors = [line for line in self.output.splitlines() if "ERROR" in line]
+        assert self.status != 0 and len(errors) == 1, self.output
+        return errors[0]
+
+    def changes(self, *hosts):
+        return sum(int(re.search(rf"^{host} +: .*changed=(\d+)", self.output, re.MULTILINE)[1]) for host in hosts)
+
+    @property
+    def trials(self):
+        return table(self.results / "trials.csv")
+
+    @property
+    def sweep(self):
+        return json.loads((self.results / "sweep.json").read_text())
+
+    def valid(self, **factors):
+        """The valid trials of the cells with these factors; there must be one."""
+        rows = [row for row in self.trials if row["status"] == "ok" and factors.items() <= row.items()]
+        assert rows, f"no valid trial with {factors}\n{self.output}"
+        return rows
+
+
+@dataclass
+class Lab:
+    name: str
+    inventory: Path
+    receiver: str
+    sender: str
+    variables: dict
+
+    def command(self, playbook, *options, **variables):
+        extra = json.dumps({**self.variables, **variables}, default=str)
+        return [PLAYBOOK, "-i", str(self.inventory), playbook, "-e", extra, *map(str, options)]
+
+    def start(self, playbook, *options, **variables):
+        return subprocess.Popen(
+            self.command(playbook, *options, **variables),
+            cwd=ROOT,
+            env={**os.environ, "ANSIBLE_NOCOLOR": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
+    def play(self, playbook, *options, **variables):
+        process = self.start(playbook, *options, **variables)
+        output = process.communicate()[0]
+        return Run(process.returncode, output, variables.get("results"))
+
+    def sweep(self, folder, matrix, *options, **variables):
+        (folder / "matrix.yml").write_text(matrix)
+        variables = {"matrix": folder / "matrix.yml", "results": folder / "results", **variables}
+        return self.play("sweep.yml", *options, **variables)
+
+    def ssh(self, host, script, check=True):
+        """Run a script as root on a host."""
+        config = f"/var/lib/suribench-labs/{self.name}/access/ssh_config"
+        command = ["ssh", "-F", config, "-oClearAllForwardings=yes", host, "sudo sh -s"]
+        return subprocess.run(
+            command, input=script, capture_output=True, text=True, check=check, timeout=300
+        ).stdout.strip()
+
+    def frames_sent(self):
+        return int(self.ssh(self.sender, "cat /sys/class/net/tx0/statistics/tx_packets"))
+
+    def running(self, host):
+        """The names of the engines and replays on a host."""
+        names = self.ssh(host, "cat /proc/[0-9]*/comm 2>/dev/null", check=False).split()
+        return [name for name in names if name in ("Suricata-Main", "suricata", "tcpreplay")]
