@@ -8,9 +8,10 @@ ASK_PASSWORD = $(if $(SUDO),$(shell sudo -kn true 2>/dev/null || echo --ask-beco
 PLAYBOOK = $(BIN)/ansible-playbook $(ASK_PASSWORD)
 APT_INSTALL = $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends
 
+.NOTPARALLEL:
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: sweep lab-down test lint test-unit test-lab
+.PHONY: sweep lab-down test lint test-unit test-lab test-vagrant
 
 # ARGS go to ansible-playbook, as in: make sweep ARGS="-e matrix=septun"
 sweep: .venv/.installed
@@ -32,6 +33,10 @@ test-unit: .venv/.test-tools
 
 test-lab: .venv/.test-tools
 	$(BIN)/pytest -q tests/lab
+
+# The tests need bare guests, so this replaces a Vagrant lab that is up.
+test-vagrant: .venv/.test-tools vagrant-down vagrant-up
+	$(BIN)/pytest -q tests/vagrant; status=$$?; $(MAKE) vagrant-down && exit $$status
 
 .venv/.installed: requirements.txt analysis/pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

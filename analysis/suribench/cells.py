@@ -104,6 +104,8 @@ def make_cells(trials: Iterable[Trial], plan: Sequence[Mapping[str, Any]]) -> li
         if cell is None:
             cell = by_factors[_identity(trial.factors)] = Cell(dict(trial.factors))
             others.append(cell)
+        # The trial knows what was in force, such as a ring size that the driver rounded.
+        cell.factors.update(trial.factors)
         cell.attempts.append(trial)
     names = factor_names(others)
     others.sort(key=lambda cell: [natural_order(value) for value in cell.key(names)])

@@ -32,10 +32,8 @@ def mismatches(engine: Mapping[str, Any], pid: int, console: str) -> list[str]:
         "worker threads": (engine["worker_threads"] if autofp else sockets, workers),
         "capture sockets": (sockets, len(rings)),
     }
-    checks["XDP mode"] = (
-        [engine["xdp"]] * len(engine["interfaces"]),
-        [_xdp_mode(name) for name in engine["interfaces"]],
-    )
+    for name in engine["interfaces"]:
+        checks[f"{name} XDP mode"] = (engine["xdp"], (xdp.attached(name) or {"mode": "none"})["mode"])
     if engine["programs"]:
         checks["eBPF programs"] = (sorted(engine["programs"]), sorted(xdp.loaded(pid)))
     if engine["cpu_redirect"]:
@@ -54,10 +52,6 @@ def mismatches(engine: Mapping[str, Any], pid: int, console: str) -> list[str]:
 
 def host_mismatches(engine: Mapping[str, Any]) -> list[str]:
     return [f"{row['setting']}: wanted {row['wanted']}, found {row['actual']}" for row in drift(engine["host"])]
-
-
-def _xdp_mode(interface: str) -> str:
-    return (xdp.attached(interface) or {"mode": "none"})["mode"]
 
 
 def _rings(pid: int) -> list[dict[str, int]]:

@@ -1,0 +1,99 @@
+"""One receiver's life, in order: provisioned, rebooted, damaged, mended, measured and restored."""
+
+import re
+
+import pytest
+
+BOOT = "cat /proc/sys/kernel/random/boot_id"
+KEY = "ethtool -x rx0 | grep -A1 'hash key' | tail -1"
+DEVICE = "$(basename $(readlink /sys/class/net/rx0/device))"
+QUEUE_IRQ = f"irq=$(grep {DEVICE}-input.0 /proc/interrupts | cut -d: -f1 | tr -d ' ')"
+AFFINITY = f"{QUEUE_IRQ}; cat /proc/irq/$irq/smp_affinity_list"
+LINK = "cat /sys/class/net/rx0/flags /proc/sys/net/ipv6/conf/rx0/disable_ipv6; ls /sys/class/net/rx0/queues"
+MATRIX = """
+repetitions: 1
+matrix:
+  pps: 1000
+  include:
+    - {tuning: septun2, xdp: driver}
+    - {tuning: septun2, xdp: soft}
+    - {tuning: septun2, xdp: none, rss_key: driver}
+    - {tuning: cpumap}
+    - {tuning: none, capture_threads: 2}
+"""
+
+
+@pytest.fixture(scope="module")
+def as_found(lab):
+    return {name: lab.ssh(lab.receiver, script) for name, script in (("boot", BOOT), ("link", LINK))}
+
+
+@pytest.fixture(scope="module")
+def provisioned(lab, as_found):
+    return lab.play("playbooks/provision.yml").succeeded()
+
+
+def test_provisioning_tunes_a_bare_host_and_reboots_it(lab, as_found, provisioned):
+    assert lab.ssh(lab.receiver, BOOT) != as_found["boot"]
+    assert "audit=0" in lab.ssh(lab.receiver, "cat /proc/cmdline").split()
+    assert lab.ssh(lab.receiver, KEY) == ":".join(["6d:5a"] * 20)
+
+
+def test_after_the_reboot_nothing_has_drifted_or_needs_changing(lab, provisioned):
+    assert re.search(r"rss_key.*6d:5a", lab.play("playbooks/check.yml").succeeded().output)
+    assert lab.play("playbooks/provision.yml").succeeded().changes(lab.receiver, lab.sender) == 0
+
+
+def test_a_broken_key_and_irq_are_named_and_mended(lab, provisioned):
+    wanted = lab.ssh(lab.receiver, f"{KEY}; {AFFINITY}")
+    key = ":".join(f"{byte:02x}" for byte in range(40))
+    lab.ssh(lab.receiver, f"ethtool -X rx0 hkey {key}; {QUEUE_IRQ}; echo 0 > /proc/irq/$irq/smp_affinity_list")
+    error = lab.play("playbooks/check.yml", "--limit", lab.receiver).error
+    assert "rss_key" in error and "irq" in error.lower()
+    lab.play("playbooks/provision.yml", "--limit", lab.receiver).succeeded()
+    assert lab.ssh(lab.receiver, f"{KEY}; {AFFINITY}") == wanted
+
+
+@pytest.fixture(scope="module")
+def run(lab, provisioned, tmp_path_factory):
+    return lab.sweep(tmp_path_factory.mktemp("septun"), MATRIX).succeeded()
+
+
+@pytest.mark.parametrize(("tuning", "xdp"), [("septun2", "driver"), ("septun2", "soft"), ("cpumap", "driver")])
+def test_xdp_bypasses_with_a_closed_ledger_and_every_canary(run, tuning, xdp):
+    (row,) = run.valid(tuning=tuning, xdp=xdp)
+    assert row["bypassed"] > 0 and row["bypassed_bytes"] > 60 * row["bypassed"]
+    assert (row["decoded"] + row["bypassed"], row["unaccounted"], row["alerts"]) == (20000, 0, 40)
+    assert row["host_cpu_percent"] > 0
+
+
+def test_only_the_symmetric_key_keeps_flows_on_one_thread(run):
+    (symmetric,), (driver,) = (
+        run.valid(rss_key="symmetric", xdp="driver"),
+        run.valid(tuning="septun2", rss_key="driver"),
+    )
+    assert symmetric["capture_threads"] == driver["capture_threads"] > 1
+    assert symmetric["wrong_thread"] == 0
+    assert driver["wrong_thread"] > 100
+
+
+def test_a_profile_leaves_nothing_behind(lab, run):
+    (row,) = run.valid(tuning="none")
+    assert (row["decoded"], row["bypassed"], row["alerts"]) == (20000, 0, 40)
+    assert "xdp" not in lab.ssh(lab.receiver, "ip link show rx0")
+    assert lab.ssh(lab.receiver, KEY).startswith("6d:5a:6d:5a")
+
+
+def test_a_filter_that_fails_to_load_yields_no_valid_trial(lab, provisioned, tmp_path):
+    lab.ssh(lab.receiver, "find /opt/suribench -name xdp_filter.bpf -exec truncate --size 200 {} +")
+    run = lab.sweep(tmp_path, "repetitions: 1\nmatrix: {pps: 1000}", sweep_attempts=1).succeeded()
+    (row,) = run.trials
+    assert (row["status"], row["decoded"]) == ("invalid", None)
+    assert "rx0 XDP mode: wanted driver, found none" in row["reason"]
+
+
+def test_restore_returns_to_the_originals(lab, as_found, provisioned):
+    lab.play("playbooks/restore.yml").succeeded()
+    assert lab.ssh(lab.receiver, LINK) == as_found["link"]
+    assert "audit=0" not in lab.ssh(lab.receiver, "cat /proc/cmdline")
+    assert not lab.ssh(lab.receiver, KEY).startswith("6d:5a:6d:5a")
