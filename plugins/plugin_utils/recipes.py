@@ -105,4 +105,4 @@ def _add_hyperscan(recipe: Recipe, wanted: bool | None, machine: str) -> None:
         recipe.packages.append("libvectorscan-dev")
     else:
         # configure has no option for this, and would take a Hyperscan that another build brought.
-        recipe.configure.append("ac_cv_header_hs_h=no")
+        recipe.configure.append("ac_cv_lib_hs_hs_compile=no")

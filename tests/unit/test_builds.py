@@ -126,14 +126,14 @@ def test_each_release_gets_what_it_needs(version, libraries, rust, ebpf):
 
 def test_options_reach_configure():
     found = recipe((7, 0), bundles_libhtp=False, ebpf=False, hyperscan=False, profiling=True, configure="--enable-lua")
-    assert {"--enable-profiling", "ac_cv_header_hs_h=no", "--enable-non-bundled-htp"} < set(found["configure"])
+    assert {"--enable-profiling", "ac_cv_lib_hs_hs_compile=no", "--enable-non-bundled-htp"} < set(found["configure"])
     assert found["configure"][-1] == "--enable-lua"
     assert not {"libbpf-dev", "libhyperscan-dev"} & set(found["packages"])
 
 
 def test_hyperscan_is_the_default_only_where_it_exists():
     assert "libhyperscan-dev" in recipe((8, 0))["packages"]
-    assert "ac_cv_header_hs_h=no" in recipe((8, 0), "aarch64")["configure"]
+    assert "ac_cv_lib_hs_hs_compile=no" in recipe((8, 0), "aarch64")["configure"]
     assert "libvectorscan-dev" in recipe((8, 0), "aarch64", hyperscan=True)["packages"]
 
 
