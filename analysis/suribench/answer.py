@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from .cells import Cell, label, levels, telling
 from .experiment import Experiment
-from .ranking import Standing, falls_short
+from .ranking import OPEN, Standing, falls_short
 from .text import counted, listed, number
 from .traffic import LOAD_FACTORS, RATE_FACTORS
 
 MOST_SENTENCES = 6
 MOST_NAMES = 3
-DOUBTS = {"too few trials": " (too few trials to be sure)", "within noise": " (within noise)"}
+DOUBTS = {"too few trials": " (too few trials to be sure)", "undecided": " (undecided)"}
 
 
 class LoadAxis(NamedTuple):
@@ -63,8 +63,14 @@ def answer(experiment: Experiment) -> list[str]:
     sentences = list(_overall(experiment, list(contests.values())))
     if len(contests) <= MOST_SENTENCES:
         sentences += [_contest(experiment, traffic, ranked) for traffic, ranked in contests.items()]
+    if doubts := sum(standing.verdict in OPEN for ranked in contests.values() for standing in ranked):
+        sentences.append(f"Add repetitions to settle {counted(doubts, 'undecided comparison')}.")
     sentences += _capacities(experiment)
-    return sentences or [_outcome(experiment, cell) for cell in measured[:MOST_SENTENCES]]
+    if sentences:
+        return sentences
+    if len(measured) > 1:
+        sentences.append(f"No two of the {len(measured)} measured cells had the same traffic, so there is no ranking.")
+    return sentences + [_outcome(experiment, cell) for cell in measured if len(measured) <= MOST_SENTENCES]
 
 
 def _overall(experiment: Experiment, contests: list[list[Standing]]) -> Iterator[str]:
@@ -78,25 +84,29 @@ def _overall(experiment: Experiment, contests: list[list[Standing]]) -> Iterator
     loads = "both loads" if len(contests) == 2 else f"all {len(contests)} loads"
     winners = [entries[0][name].cell for name in everywhere if all(entry[name].rank == 1 for entry in entries)]
     losers = [entries[0][name].cell for name in everywhere if all(entry[name].verdict == "behind" for entry in entries)]
-    verdicts = {standing.verdict for ranked in contests for standing in ranked}
-    if not winners:
-        sentence = f"No configuration ranks first under {loads}"
-    elif any(standing.rank != 1 for ranked in contests for standing in ranked):
+    standings = [standing for ranked in contests for standing in ranked]
+    if all(standing.verdict == "level" for standing in standings):
+        yield f"The configurations are level under {loads}."
+        return
+    if all(standing.rank == 1 for standing in standings):
+        yield f"Undecided under {loads}: these trials neither confirm a difference nor rule one out."
+        return
+    if winners:
         sentence = f"{_named(experiment, winners)} {_verb(winners, 'ranks', 'rank')} first under {loads}"
-    elif "within noise" in verdicts:
-        sentence = "The configurations' medians differ, but the trials are too noisy to confirm it"
     else:
-        sentence = f"The configurations are level under {loads}"
+        sentence = f"No configuration ranks first under {loads}"
     if losers:
         sentence += f"; {_named(experiment, losers)} {_verb(losers, 'is', 'are')} behind under each"
-    yield sentence + (", on too few trials to be sure." if "too few trials" in verdicts else ".")
+    few = any(standing.verdict == "too few trials" for standing in standings)
+    yield sentence + (", on too few trials to be sure." if few else ".")
 
 
 def _contest(experiment: Experiment, traffic: str, ranked: list[Standing]) -> str:
-    first = [standing.cell for standing in ranked if standing.verdict in ("best", "level")]
-    rest = [standing for standing in ranked if standing.cell not in first]
-    parts = [f"{_named(experiment, first)} {_verb(first, 'leads', 'lead together' if rest else 'are level')}"]
-    if falls_short(ranked[0].cell):
+    # Without a gap, a cell is either shown to be level or cannot be told from the first.
+    first = [standing.cell for standing in ranked if not standing.gap]
+    rest = [standing for standing in ranked if standing.gap]
+    parts = [f"{_named(experiment, first)} {_lead(ranked, len(first))}"]
+    if all(falls_short(standing.cell) for standing in ranked):
         parts[0] += ", though none is loss-free"
     for standing in [*rest[:1], *rest[1:][-1:]]:
         verb = "is not loss-free:" if standing.verdict == "not loss-free" else "has"
@@ -106,6 +116,14 @@ def _contest(experiment: Experiment, traffic: str, ranked: list[Standing]) -> st
     if len(rest) > 2:
         parts[-1] += f", with {counted(len(rest) - 2, 'other')} in between"
     return f"{f'With {traffic}: ' if traffic else ''}{'; '.join(parts)}."
+
+
+def _lead(ranked: list[Standing], leaders: int) -> str:
+    if leaders == 1:
+        return "leads" if ranked[0].verdict == "best" else "has the best median"
+    if any(standing.verdict in OPEN and not standing.gap for standing in ranked):
+        return "have similar medians (undecided)"
+    return "are level" if leaders == len(ranked) else "lead together"
 
 
 def _capacities(experiment: Experiment) -> Iterator[str]:

@@ -34,6 +34,11 @@ class Cell:
         """The valid trials: only these enter a statistic."""
         return [trial for trial in self.attempts if trial.status == "ok"]
 
+    @property
+    def offline(self) -> bool:
+        """Whether Suricata read the trace from a file, as fast as it could."""
+        return self.factors.get("generator") == "offline"
+
     def sample(self, measure: str) -> Floats:
         """The known values of a measure, sorted."""
         if measure not in self._samples:

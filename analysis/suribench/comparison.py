@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from math import nan
+from math import comb, nan
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,13 +16,16 @@ from .cells import Cell, label, levels, telling
 from .effects import MORE_IS_BETTER, SmallestEffect, worsening
 from .experiment import Experiment
 from .record import InputError
-from .stats import ENOUGH_TRIALS, holm_cutoff, p_exceeds
+from .stats import ALPHA, ENOUGH_TRIALS, holm_cutoff, p_exceeds
 from .text import leaf_text, leaves, listed
-from .traffic import TRAFFIC_FACTORS
+from .traffic import TRAFFIC_FACTORS, same_traffic, sent_text
 
-# With this many trials a side, a worse median that no test supports is called noise; with fewer it stays undecided.
-TRIALS_TO_DISMISS = 10
-SUSPICIOUS_P = 0.01
+# The chance, shared among all tests, that noise alone looks enough like a regression to withhold a pass.
+SUSPICION = 0.1
+# A rise in loss of this many points is not dismissed once it has this p-value, however many tests there are.
+LARGE_LOSS_POINTS, LARGE_LOSS_P = 5, 0.025
+# Nor is a change noise that is this many times the range of the baseline's trials.
+LARGE_RANGES = 2
 # 100 for a trial that lost nothing and still was not loss-free, else 0.
 HIDDEN_SHORTFALL = "hidden_shortfall"
 COLUMNS = ["cell", "measure", "baseline", "candidate", "baseline_trials", "candidate_trials", "p", "verdict"]
@@ -45,7 +49,15 @@ class Comparison:
     new_cells: list[str]
 
 
-@dataclass
+class _Cutoffs(NamedTuple):
+    """The largest p-values that count."""
+
+    worse: float
+    better: float
+    suspicious: float
+
+
+@dataclass(eq=False)
 class _Test:
     name: str
     measure: str
@@ -66,26 +78,35 @@ class _Test:
         floor = effect.floor(self.measure, self.baseline)
         return self.trials > 0 and float(np.ptp(np.concatenate(self.samples))) > floor
 
-    def verdict(self, effect: SmallestEffect, worse_cutoff: float, better_cutoff: float) -> str:
+    @property
+    def smallest_p(self) -> float:
+        """What fully separated samples give."""
+        return 1 / comb(sum(map(len, self.samples)), self.trials)
+
+    def verdict(self, effect: SmallestEffect, cutoffs: _Cutoffs) -> str:
         if not self.trials:
             return "too few trials"
         change = worsening(self.measure, self.baseline, self.candidate)
-        matters = abs(change) > effect.of(self.measure, self.baseline)
-        if matters and change > 0 and self.p_worse <= worse_cutoff:
+        smallest = effect.of(self.measure, self.baseline)
+        if change > smallest and self.p_worse <= cutoffs.worse:
             return "regression"
-        if matters and change < 0 and self.p_better <= better_cutoff:
+        if -change > smallest and self.p_better <= cutoffs.better:
             return "more alerts" if self.measure == "alerts" else "better"
-        unproven = matters and change > 0 and (self.trials < TRIALS_TO_DISMISS or self.p_worse <= SUSPICIOUS_P)
-        if self.trials < ENOUGH_TRIALS or unproven:
+        suspicious = change > smallest and (
+            self.p_worse <= max(cutoffs.suspicious, self.smallest_p)
+            or (self.measure == "loss_percent" and change > LARGE_LOSS_POINTS and self.p_worse <= LARGE_LOSS_P)
+            or change > LARGE_RANGES * np.ptp(self.samples[0])
+        )
+        if self.trials < ENOUGH_TRIALS or suspicious:
             return "too few trials"
-        return "within noise" if matters else "same"
+        return "within noise" if abs(change) > smallest else "same"
 
 
 def compare(baseline: Path | str, candidate: Path | str, min_effect: float = 5, min_loss: float = 0.1) -> Comparison:
     """Compare two folders of results or logs, cell by cell. Raises InputError where no cell matches.
 
     A change matters above `min_effect` percent of the baseline; a change in loss must also exceed `min_loss`
-    percentage points. The chance of a false regression is below 2.5% for the comparison as a whole.
+    percentage points. The chance of a false regression is below 5% for the comparison as a whole.
     """
     effect = SmallestEffect(min_effect, min_loss)
     before, after = Experiment(baseline), Experiment(candidate)
@@ -94,22 +115,42 @@ def compare(baseline: Path | str, candidate: Path | str, min_effect: float = 5, 
     if not any(cell.key(names) in candidates for cell in before.cells):
         raise InputError(_mismatch(before, after, names))
     shown = telling([*before.cells, *after.cells], names)
-    tests = [
-        test
-        for cell in before.cells
-        for test in _tests(label(cell, shown) or "all trials", cell, candidates.pop(cell.key(names), Cell({})), effect)
-    ]
-    family = [test for test in tests if test.could_matter(effect)]
-    cutoffs = holm_cutoff(np.array([t.p_worse for t in family])), holm_cutoff(np.array([t.p_better for t in family]))
-    table = pd.DataFrame([_row(test, test.verdict(effect, *cutoffs)) for test in tests], columns=COLUMNS)
+    pairs = {
+        label(cell, shown) or "all trials": (cell, candidates.pop(cell.key(names), Cell({}))) for cell in before.cells
+    }
+    tests = [test for name, pair in pairs.items() for test in _tests(name, *pair, effect)]
+    table = pd.DataFrame(list(_rows(tests, effect)), columns=COLUMNS)
     verdicts = set(table["verdict"])
     undecided = Outcome.UNDECIDED if "too few trials" in verdicts else Outcome.PASSED
     return Comparison(
         Outcome.REGRESSION if "regression" in verdicts else undecided,
         table,
-        _differences(before, after, names),
+        _differences(before, after, names, pairs),
         [label(cell, shown) for cell in candidates.values()],
     )
+
+
+def _rows(tests: list[_Test], effect: SmallestEffect) -> Iterator[tuple[object, ...]]:
+    family = [test for test in tests if test.could_matter(effect)]
+    suspicious = SUSPICION / max(len(family), 1)
+    # Where not every test can be afforded, the receiver's CPU gives way: it mostly repeats the engine's.
+    core = [test for test in family if test.measure != "host_cpu_percent"]
+    if _level_needed(core) <= ALPHA < _level_needed(family):
+        family = core
+    level = min(max(ALPHA / 2, _level_needed(family)), ALPHA)
+    worse, better = (
+        holm_cutoff(np.array(p), level) for p in ([t.p_worse for t in family], [t.p_better for t in family])
+    )
+    members = set(family)
+    for test in tests:
+        cutoffs = _Cutoffs(worse, better, suspicious) if test in members else _Cutoffs(0, 0, suspicious)
+        yield _row(test, test.verdict(effect, cutoffs))
+
+
+def _level_needed(family: list[_Test]) -> float:
+    """The risk of a false alarm at which one test's fully separated samples are just enough to raise an alarm."""
+    hardest = max((test.smallest_p for test in family if test.trials >= ENOUGH_TRIALS), default=0)
+    return 1.001 * len(family) * hardest
 
 
 def _matching_factors(before: Experiment, after: Experiment) -> list[str]:
@@ -142,7 +183,9 @@ def _tests(name: str, baseline: Cell, candidate: Cell, effect: SmallestEffect) -
         return
     # An engine that no longer drops packets spends CPU on them.
     loses_less = -worsening(losses[0], baseline, candidate) > effect.of(losses[0], baseline)
-    for measure in [*losses, *([] if loses_less else ["cpu_percent", "host_cpu_percent"]), "alerts"]:
+    # One that reads a file takes all the CPU it can get, so its cost is time.
+    costs = ["traffic_s"] if baseline.offline else ["cpu_percent", "host_cpu_percent"]
+    for measure in [*losses, *([] if loses_less else costs), "alerts"]:
         if measure == losses[0] or (baseline.knows(measure) and candidate.knows(measure)):
             yield _Test(name, measure, baseline, candidate)
     if candidate.shortfalls.keys() - {"loss"} and not (baseline.median("dropped", 0) or candidate.median("dropped", 0)):
@@ -160,12 +203,19 @@ def _row(test: _Test, verdict: str) -> tuple[object, ...]:
     return test.name, test.measure, *medians, *map(len, test.samples), p, verdict
 
 
-def _differences(before: Experiment, after: Experiment, matched: list[str]) -> pd.DataFrame:
+def _differences(
+    before: Experiment, after: Experiment, matched: list[str], pairs: dict[str, tuple[Cell, Cell]]
+) -> pd.DataFrame:
     old, new = _facts(before, matched), _facts(after, matched)
     rows = [
         (fact, *_differing_lines(old.get(fact, ""), new.get(fact, "")))
         for fact in old | new
         if old.get(fact, "") != new.get(fact, "")
+    ]
+    rows += [
+        (f"sent in {name}", *map(sent_text, pair))
+        for name, pair in pairs.items()
+        if all(cell.knows("sent") and not cell.offline for cell in pair) and not same_traffic(*pair)
     ]
     return pd.DataFrame(rows, columns=["fact", "baseline", "candidate"])
 

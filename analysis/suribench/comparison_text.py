@@ -7,8 +7,8 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from math import isnan
 
-from .comparison import TRIALS_TO_DISMISS, Comparison, Outcome
-from .effects import change_text
+from .comparison import Comparison, Outcome
+from .effects import MORE_IS_BETTER, change_text
 from .stats import ENOUGH_TRIALS
 from .text import aligned, counted, listed, number, printable
 
@@ -38,14 +38,25 @@ def _headline(comparison: Comparison) -> str:
     table = comparison.table
     cells = counted(table["cell"].nunique(), "cell")
     if comparison.outcome is Outcome.PASSED:
-        return f"No regression in {cells}."
+        noisy = table[table["verdict"] == "within noise"]
+        worse = ((noisy["candidate"] > noisy["baseline"]) != noisy["measure"].isin(MORE_IS_BETTER)).sum()
+        doubt = f" Worse, but within the noise: {counted(worse, 'median')}. More repetitions would tell."
+        return f"No regression in {cells}.{doubt if worse else ''}"
     if comparison.outcome is Outcome.REGRESSION:
         return f"Regression in {table.loc[table['verdict'] == 'regression', 'cell'].nunique()} of {cells}."
-    return (
-        f"Too few trials to tell in {table.loc[table['verdict'] == 'too few trials', 'cell'].nunique()} of {cells}. "
-        f"Add repetitions: a pass needs {ENOUGH_TRIALS} valid trials a side, "
-        f"and {TRIALS_TO_DISMISS} or more where a median is worse."
-    )
+    doubtful = table[table["verdict"] == "too few trials"]
+    absent = doubtful[(doubtful["baseline_trials"] == 0) | (doubtful["candidate_trials"] == 0)]
+    sentences = [f"Too few trials to tell in {doubtful['cell'].nunique()} of {cells}."]
+    if len(absent):
+        sentences.append(
+            f"One side has no valid trial in {counted(absent['cell'].nunique(), 'cell')}: "
+            "see whether it ran, and the reasons in its trials.csv."
+        )
+    if len(absent) < len(doubtful):
+        sentences.append(
+            f"Add repetitions: a pass needs {ENOUGH_TRIALS} valid trials a side, and more where a change looks real."
+        )
+    return " ".join(sentences)
 
 
 def _result_rows(comparison: Comparison) -> list[list[str]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,9 @@ from .record import InputError, Trial
 from .store import read_sweep, read_trials
 from .text import value_text
 from .traffic import TRAFFIC_FACTORS, Group, group_by_traffic
+
+# What a tuning profile sets, and its name already says.
+PROFILE_FACTORS = ("xdp", "cluster_type", "rss_key", "rss_queues", "nic_ring")
 
 
 class Experiment:
@@ -62,7 +66,18 @@ class Experiment:
         return label(cell, self.configuration_factors)
 
     def label(self, cell: Cell) -> str:
-        return label(cell, self._naming_factors) or "all trials"
+        return label(cell, [*self._naming_factors, *self.peculiarities(cell)]) or "all trials"
+
+    def peculiarities(self, cell: Cell) -> list[str]:
+        """Factors that no name needs, but in which this cell departs from most, as an `include` entry does."""
+        return [name for name, usual in self._usual.items() if cell.key([name]) != usual]
+
+    @cached_property
+    def _usual(self) -> dict[str, tuple[str, ...]]:
+        said = {*self._naming_factors, *(PROFILE_FACTORS if "tuning" in self._naming_factors else ())}
+        counts = {name: Counter(cell.key([name]) for cell in self.cells) for name in self.varying if name not in said}
+        commonest = {name: count.most_common(1)[0] for name, count in counts.items()}
+        return {name: value for name, (value, cells) in commonest.items() if 2 * cells > len(self.cells)}
 
     @cached_property
     def _naming_factors(self) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from .cells import Cell
 from .effects import SmallestEffect, all_know, worsening
-from .stats import ALPHA, ENOUGH_TRIALS, false_discovery_cutoff, p_exceeds
+from .stats import ALPHA, ENOUGH_TRIALS, false_discovery_cutoff, p_exceeds, shown_close
 from .text import number
 from .traffic import Group
 
@@ -20,9 +20,17 @@ EFFECT = SmallestEffect()
 LARGEST_P = 0.01
 
 Verdict = Literal[
-    "best", "level", "within noise", "behind", "not loss-free", "too few trials", "only cell", "no valid trial"
+    "best",
+    "best median",
+    "level",
+    "undecided",
+    "behind",
+    "not loss-free",
+    "too few trials",
+    "only cell",
+    "no valid trial",
 ]
-TIED = ("level", "within noise")
+OPEN = ("undecided", "too few trials")
 
 
 @dataclass
@@ -37,7 +45,7 @@ class Standing:
 
 def criteria(cells: Sequence[Cell]) -> list[str]:
     """What cells are ranked by: loss, then cost."""
-    offline = all(cell.factors.get("generator") == "offline" for cell in cells)
+    offline = all(cell.offline for cell in cells)
     choices = [("loss_percent", "decoded"), ("traffic_s",) if offline else ("host_cpu_percent", "cpu_percent")]
     chosen = [next((measure for measure in options if all_know(cells, measure)), None) for options in choices]
     return [measure for measure in chosen if measure]
@@ -82,11 +90,14 @@ class _Contest:
         place = 1
         for position, cell in enumerate(ordered[1:], start=2):
             # A cell shares the rank of the first in its tier, so that small steps cannot chain up to a large one.
-            if self._judge(ordered[place - 1], cell, cutoff)[0] not in TIED:
+            verdict, gap = self._judge(ordered[place - 1], cell, cutoff)
+            if gap and verdict != "undecided":
                 place = position
             ranked.append(Standing(cell, place, *self._judge(ordered[0], cell, cutoff)))
         if any(standing.verdict == "level" for standing in ranked):
             ranked[0].verdict = "level"
+        elif any(standing.verdict in OPEN for standing in ranked):
+            ranked[0].verdict = "best median"
         return ranked + [Standing(cell, None, "no valid trial") for cell in self.unmeasured]
 
     def _ordered(self) -> list[Cell]:
@@ -97,10 +108,11 @@ class _Contest:
 
         def key(cell: Cell) -> tuple[float, ...]:
             gap = worsening(first, least, cell)
-            # A stray frame must not decide the order of cells that lost nothing.
-            matters = gap > EFFECT.floor(first, least) or falls_short(cell)
+            # A gap in loss that is too small to matter must not outweigh one in cost.
+            matters = gap > EFFECT.of(first, least)
             costs = [cell.median(measure, inf) for measure in rest]
-            return falls_short(cell), gap if matters else 0, *costs, cell.median("wrong_thread", 0)
+            beyond_strays = gap if gap > EFFECT.floor(first, least) else 0
+            return falls_short(cell), gap if matters else 0, *costs, beyond_strays, cell.median("wrong_thread", 0)
 
         return sorted(self.cells, key=key)
 
@@ -114,10 +126,14 @@ class _Contest:
         if falls_short(cell) and not falls_short(ahead):
             lost = gaps[:1] == self.measures[:1] and gaps
             return "not loss-free", _gap_text(gaps[0], ahead, cell) if lost else cell.shortfall_text
-        if not gaps:
+        if not gaps and self.measures and all(_close(measure, ahead, cell) for measure in self.measures):
             return "level", ""
         enough = min(len(ahead.trials), len(cell.trials)) >= ENOUGH_TRIALS
-        return "within noise" if enough else "too few trials", _gap_text(gaps[0], ahead, cell)
+        return "undecided" if enough else "too few trials", _gap_text(gaps[0], ahead, cell) if gaps else ""
+
+
+def _close(measure: str, ahead: Cell, cell: Cell) -> bool:
+    return shown_close(ahead.sample(measure), cell.sample(measure), EFFECT.of(measure, ahead))
 
 
 def _gap_text(measure: str, ahead: Cell, cell: Cell) -> str:
@@ -125,5 +141,5 @@ def _gap_text(measure: str, ahead: Cell, cell: Cell) -> str:
     if measure == "loss_percent":
         return f"{number(gap)} points more loss"
     amount = f"{number(round(100 * gap / reference, 1))}%" if reference else number(gap)
-    what = {"decoded": "fewer packets decoded", "traffic_s": "more time"}.get(measure, "more CPU")
-    return f"{amount} {what}"
+    what = {"decoded": "fewer packets decoded", "traffic_s": "more time", "host_cpu_percent": "more receiver CPU"}
+    return f"{amount} {what.get(measure, 'more CPU')}"

@@ -57,6 +57,11 @@ def p_exceeds(samples: Sequence[Floats]) -> Floats:
     return p
 
 
+def shown_close(one: Floats, other: Floats, margin: float) -> bool:
+    """Whether two one-sided tests both show that the sorted samples lie less than `margin` apart."""
+    return all(p_exceeds([low, high + margin])[0, 1] <= ALPHA for low, high in ((one, other), (other, one)))
+
+
 @cache
 def _tail(few: int, many: int) -> Floats:
     """At index u, the chance of u or more wins where both samples have one distribution."""
@@ -75,13 +80,10 @@ def _tail(few: int, many: int) -> Floats:
     return np.array([count / orderings for count in accumulate(reversed(ways))][::-1])
 
 
-def holm_cutoff(p: Floats) -> float:
-    """The largest one-sided p-value to accept, or 0 for none.
-
-    The chance of accepting any false difference is below 2.5% in each direction, so 5% in both together.
-    """
+def holm_cutoff(p: Floats, level: float = ALPHA / 2) -> float:
+    """The largest p-value to accept, or 0 for none, so that the chance of accepting any false one is below `level`."""
     ordered = np.sort(p)
-    accepted = np.logical_and.accumulate(ordered < ALPHA / 2 / np.arange(len(p), 0, -1))
+    accepted = np.logical_and.accumulate(ordered < level / np.arange(len(p), 0, -1))
     return float(ordered[accepted].max(initial=0))
 
 

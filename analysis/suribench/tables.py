@@ -106,7 +106,7 @@ def against_baseline(cell: Cell, baseline: Cell | None) -> dict[str, float]:
 
 def _work_done(cell: Cell) -> float:
     handled = cell.median("decoded") + cell.median("bypassed", 0)
-    return _ratio(handled, cell.median("traffic_s")) if cell.factors.get("generator") == "offline" else handled
+    return _ratio(handled, cell.median("traffic_s")) if cell.offline else handled
 
 
 def _ratio(value: float, reference: float) -> float:

@@ -12,6 +12,7 @@ from .findings import find
 from .notices import notices
 from .ranking import Standing
 from .text import aligned, number, printable
+from .traffic import LOAD_FACTORS
 
 WIDTH = 120
 MEASURE_COLUMNS = {
@@ -22,6 +23,7 @@ MEASURE_COLUMNS = {
     "loss %": "loss_percent",
     "alerts": "alerts",
     "CPU %": "cpu_percent",
+    "host CPU %": "host_cpu_percent",
     "MiB": "memory_mib",
 }
 TEXT_COLUMNS = ("loss-free", "verdict")
@@ -66,7 +68,9 @@ def _table(experiment: Experiment) -> list[str]:
 
 def _fitted(experiment: Experiment, cells: list[Cell], results: Columns) -> tuple[list[str], list[str]]:
     """The fullest table that fits; failing that, numbered cells and a legend."""
-    for names in (experiment.varying, telling(cells, experiment.varying)):
+    needed = {name for cell in cells for name in experiment.peculiarities(cell)}
+    needed.update(telling(cells, sorted(experiment.varying, key=lambda name: name not in LOAD_FACTORS)))
+    for names in (experiment.varying, [name for name in experiment.varying if name in needed]):
         factors = [[name.removeprefix("config."), *(cell.key([name])[0] for cell in cells)] for name in names]
         for dropped in range(len(OPTIONAL_COLUMNS) + 1):
             lines = _lines(factors, results, OPTIONAL_COLUMNS[:dropped])
@@ -91,7 +95,7 @@ def _result_columns(standings: list[Standing]) -> Columns:
     if not any(cell.median("bypassed", 0) for cell in cells):
         del columns["bypassed"]
     columns["loss-free"] = [cell.loss_free_text.replace("missed canaries", "canaries") for cell in cells]
-    if any(standing.verdict in ("best", "level") for standing in standings):
+    if any(standing.rank and standing.verdict != "only cell" for standing in standings):
         columns["rank"] = [str(standing.rank or "") for standing in standings]
         columns["verdict"] = [standing.verdict for standing in standings]
     return {title: values for title, values in columns.items() if any(values)}

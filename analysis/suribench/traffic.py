@@ -37,7 +37,7 @@ def group_by_traffic(cells: Sequence[Cell], baseline: Mapping[str, str] | None =
     for key in keys:
         parts = _split_by_what_was_sent(by_factors[key])
         for part in parts:
-            words = [label(part[0], shown), _sent_text(part[0]) if len(parts) > 1 else ""]
+            words = [label(part[0], shown), sent_text(part[0]) if len(parts) > 1 else ""]
             groups.append(Group(", ".join(filter(None, words)), part, _baseline(part, baseline)))
     if baseline and not any(_matches(cell, baseline) for cell in cells):
         example = ",".join(f"{name}={cells[0].key([name])[0]}" for name in varying(cells)[:1]) or "setup=bare"
@@ -51,7 +51,7 @@ def _split_by_what_was_sent(cells: list[Cell]) -> list[list[Cell]]:
         return [cells]
     parts: list[list[Cell]] = []
     for cell in sorted(cells, key=lambda cell: not cell.trials):
-        part = next((part for part in parts if not cell.trials or _same_traffic(part[0], cell)), None)
+        part = next((part for part in parts if not cell.trials or same_traffic(part[0], cell)), None)
         if part is None:
             parts.append([cell])
         else:
@@ -59,7 +59,7 @@ def _split_by_what_was_sent(cells: list[Cell]) -> list[list[Cell]]:
     return parts
 
 
-def _same_traffic(one: Cell, other: Cell) -> bool:
+def same_traffic(one: Cell, other: Cell) -> bool:
     return _hides_bypass(one) == _hides_bypass(other) and all(
         isclose(one.median(measure, -1), other.median(measure, -1), rel_tol=tolerance)
         for measure, tolerance in SAME_TRAFFIC_TOLERANCE.items()
@@ -71,7 +71,7 @@ def _hides_bypass(cell: Cell) -> bool:
     return not cell.knows("loss_percent") and any(trial.engine.filter_loaded for trial in cell.trials)
 
 
-def _sent_text(cell: Cell) -> str:
+def sent_text(cell: Cell) -> str:
     sent, rate = cell.median("sent"), cell.median("achieved_pps")
     text = "unknown traffic" if isnan(sent) else f"{number(sent)} packets at {number(rate)} pps"
     return f"{text} and bypass" if _hides_bypass(cell) else text

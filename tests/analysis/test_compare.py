@@ -46,10 +46,50 @@ def test_the_smallest_effect_can_be_lowered(run, candidate, option):
     assert run(trials(), trials(**candidate), option)[0] == 1
 
 
-@pytest.mark.parametrize(("count", "code"), [(6, 3), (12, 0)])
-def test_a_worse_median_in_noisy_trials_needs_more_of_them_to_pass(run, count, code):
-    before, after = ([trial(cpu_percent=shift + 10 * (n % 6)) for n in range(count)] for shift in (30, 35))
-    assert run(before, after)[0] == code
+@pytest.mark.parametrize(("shift", "code"), [(5, 0), (25, 3), (55, 1)])
+def test_a_worse_median_passes_only_where_it_looks_like_noise(run, shift, code):
+    before, after = ([trial(cpu_percent=start + 10 * n) for n in range(6)] for start in (30, 30 + shift))
+    found, text = run(before, after)
+    assert (found, "Worse, but within the noise: 1 median" in text) == (code, code == 0)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [([0] * 6, [0, 0, 0, 50, 50, 50]), ([40, 50, 51, 54, 63, 73], [62, 70, 72, 72, 77, 84])]
+)
+def test_a_large_unconfirmed_rise_in_loss_does_not_pass_among_many_cells(run, before, after):
+    sides = [
+        [({"pps": 0}, [trial(dropped=1000 * loss) for loss in losses]), *noisy_cells(range(1, 8))]
+        for losses in (before, after)
+    ]
+    assert run(*sides)[0] == 3
+
+
+def noisy_cells(rates, extra_drops=0):
+    """Every measure varies, so each is a test to correct for."""
+    steps = [(20_000 + extra_drops + 1000 * n, 50 + 3 * n) for n in range(6)]
+    return [
+        (
+            {"pps": pps},
+            [trial(dropped=d, cpu_percent=level, host_cpu_percent=level, alerts=level) for d, level in steps],
+        )
+        for pps in rates
+    ]
+
+
+@pytest.mark.parametrize("cells", [4, 8, 12])
+def test_six_separated_trials_confirm_one_regression_in_a_noisy_matrix(run, cells):
+    assert run(noisy_cells(range(cells)), noisy_cells([0], 6000) + noisy_cells(range(1, cells)))[0] == 1
+
+
+@pytest.mark.parametrize(("seconds", "cpu", "code"), [(20, 50, 1), (5, 100, 0)])
+def test_reading_a_file_is_judged_by_time(run, seconds, cpu, code):
+    offline = {"generator": "offline"}
+    assert run([(offline, trials(traffic_s=10))], [(offline, trials(traffic_s=seconds, cpu=cpu))])[0] == code
+
+
+def test_a_different_number_of_packets_sent_is_among_the_differences(run):
+    _, text = run(trials(achieved_pps=500), trials(sent=900, achieved_pps=500))
+    assert "sent in all trials: 100,000 packets at 500 pps -> 900 packets at 500 pps" in text
 
 
 def test_more_cpu_for_less_loss_is_no_regression(run):
@@ -58,7 +98,8 @@ def test_more_cpu_for_less_loss_is_no_regression(run):
 
 @pytest.mark.parametrize("second", [[], [({"pps": 2}, [trial(status="failed")])]], ids=["absent", "failed"])
 def test_a_cell_without_trials_does_not_pass(run, second):
-    assert run([({"pps": 1}, trials()), ({"pps": 2}, trials())], [({"pps": 1}, trials()), *second])[0] == 3
+    code, text = run([({"pps": 1}, trials()), ({"pps": 2}, trials())], [({"pps": 1}, trials()), *second])
+    assert (code, "no valid trial in 1 cell" in text, "Add repetitions" in text) == (3, True, False)
 
 
 def test_different_traffic_is_bad_input(run):
@@ -76,7 +117,7 @@ def test_what_differs_is_named_in_markdown(run):
     assert "| hosts.rx.info | gcc 6.1 | gcc 6.12 |" in text
 
 
-def test_many_noisy_cells_rarely_raise_a_false_alarm(tmp_path):
+def test_like_runs_of_many_noisy_cells_normally_pass(tmp_path):
     noise = random.Random(1)
 
     def sweep(name):
@@ -84,4 +125,6 @@ def test_many_noisy_cells_rarely_raise_a_false_alarm(tmp_path):
         return write_sweep(tmp_path / name, cells)
 
     # Without the correction for ten tests, a third of these would be alarms.
-    assert sum(compare(sweep(f"a{n}"), sweep(f"b{n}")).outcome == 1 for n in range(40)) <= 4
+    outcomes = [compare(sweep(f"a{n}"), sweep(f"b{n}")).outcome for n in range(40)]
+    assert outcomes.count(1) <= 4
+    assert outcomes.count(0) >= 32

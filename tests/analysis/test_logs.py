@@ -80,6 +80,19 @@ def test_of_appended_runs_the_last_counts(tmp_path, name, record, lost_bytes):
     assert (found.runs, found.cut_off, found.series()["decoded"].values) == (2, False, [0, 300])
 
 
+def test_a_run_without_thread_counters_may_follow_a_short_one_with_them(tmp_path):
+    first = stats_record(3, counters(700), {"W#01": counters(700)})
+    found = read(tmp_path, "stats.log", first + stats_record(8, counters(100)) + stats_record(16, counters(200)))
+    assert (found.measures()["decoded"], found.runs, found.cut_off) == (200, 2, False)
+
+
+@both_logs
+def test_a_log_cut_before_its_first_record_says_so(tmp_path, name, record):
+    (tmp_path / f"{name}.gz").write_bytes(gzip.compress(run_of(record, 5).encode())[:40])
+    trial = trial_from_logs(tmp_path, "cut", {})
+    assert (trial.status, "cut off" in trial.reason) == ("failed", True)
+
+
 @both_logs
 def test_threads_are_not_added_to_the_totals_but_stand_in_for_them(tmp_path, name, record):
     threads = {"W#01-rx0": counters(700), "W#02-rx0": counters(300), "FM#01": {"flow.spare": 9}}

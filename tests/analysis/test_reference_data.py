@@ -41,6 +41,7 @@ def test_the_studys_table_and_conclusion(shared_data, tmp_path):
     for cell, figures in PUBLISHED.items():
         assert list(summary.loc[cell, ["dropped", "decoded", "decoded_bytes"]]) == pytest.approx(figures, rel=0.005)
     assert set(summary.loc[["bare", "docker"], "rank"]) == {1}
+    assert set(summary.loc[["bare", "docker"], "verdict"]) == {"level"}
     assert set(summary.loc["vm", "verdict"]) == {"behind"}
     assert summary.loc["vm", "speedup"].max() < 0.51
     assert summary["trials"].sum() == 359

@@ -68,7 +68,7 @@ def test_configurations_compete_only_under_the_same_traffic(tmp_path):
     ]
     rows = summary_of(write_sweep(tmp_path, cells))
     assert column(rows, "rank") == ["1", "1", "3", "2", "1", "3"]
-    assert column(rows, "verdict") == ["level", "level", "behind", "behind", "best", "too few trials"]
+    assert column(rows, "verdict") == ["level", "level", "behind", "behind", "best median", "too few trials"]
     assert (rows[2]["cpu_overhead_percent"], column(rows, "speedup")[3:]) == ("100", ["1", "1.125", "0.5"])
     assert column(summary_of(tmp_path, baseline={"setup": "vm"}), "speedup")[3:] == ["2", "2.25", "1"]
     with pytest.raises(InputError, match="No cell matches the baseline"):
@@ -79,8 +79,45 @@ def test_overlapping_samples_share_a_rank_and_the_gap_is_stated(tmp_path):
     noisy = [[trial(cpu_percent=cpu + shift) for cpu in range(40, 70, 5)] for shift in (0, 6)]
     rows = summary_of(write_sweep(tmp_path, [({"setup": "a"}, noisy[0]), ({"setup": "b"}, noisy[1])]))
     assert column(rows, "rank") == ["1", "1"]
-    assert (rows[1]["verdict"], rows[1]["gap"]) == ("within noise", "11.4% more CPU")
-    assert "setup=b has 11.4% more CPU (within noise)" in summarize(tmp_path)
+    assert (rows[1]["verdict"], rows[1]["gap"]) == ("undecided", "11.4% more CPU")
+    text = summarize(tmp_path)
+    assert "setup=a has the best median; setup=b has 11.4% more CPU (undecided)" in text
+    assert "Add repetitions" in text
+
+
+@pytest.mark.parametrize(
+    ("cpu", "verdict"), [([50, 50.2, 50.4] * 2, "level"), (range(25, 85, 10), "undecided"), ([50], "too few trials")]
+)
+def test_equal_medians_are_level_only_where_the_trials_show_it(tmp_path, cpu, verdict):
+    cells = [({"pps": pps, "setup": name}, [trial(cpu_percent=c) for c in cpu]) for pps in (1, 2) for name in "ab"]
+    text = summarize(write_sweep(tmp_path, cells))
+    assert column(read_csv(tmp_path / "summary.csv"), "verdict")[1::2] == [verdict] * 2
+    assert ("level" in text.partition("Report:")[0], "Add repetitions" in text) == (
+        verdict == "level",
+        verdict != "level",
+    )
+
+
+def test_a_slight_edge_in_loss_does_not_hide_twice_the_cpu(tmp_path):
+    cells = [({"setup": "a"}, trials(dropped=50_000, cpu=190)), ({"setup": "b"}, trials(dropped=50_500, cpu=95))]
+    assert column(summary_of(write_sweep(tmp_path, cells)), "verdict") == ["behind", "best"]
+
+
+@pytest.mark.parametrize(("loads", "rivals"), [(2, 2), (6, 2), (4, 3), (3, 4), (1, 12)])
+def test_six_separated_trials_confirm_one_difference_in_a_noisy_matrix(tmp_path, loads, rivals):
+    def noisy(extra):
+        return [trial(dropped=20_000 + extra + 1000 * n, cpu_percent=50 + 3 * n) for n in range(6)]
+
+    places = [(pps, setup) for pps in range(loads) for setup in range(rivals)]
+    cells = [({"pps": pps, "setup": setup}, noisy(6000 * (pps == setup == 0))) for pps, setup in places]
+    verdicts = list(load(write_sweep(tmp_path, cells)).summary["verdict"])
+    assert (verdicts[0], verdicts.count("behind")) == ("behind", 1)
+
+
+def test_a_cell_is_named_by_what_sets_it_apart(tmp_path):
+    cells = [({"pps": pps, "config.depth": None}, trials()) for pps in (1, 2)]
+    cells.append(({"pps": 3, "config.depth": "1kb"}, trials(alerts=9, alerts_expected=40)))
+    assert list(load(write_sweep(tmp_path, cells)).findings["cell"]) == ["pps=3, depth=1kb"]
 
 
 def test_the_terminal_names_the_highest_loss_free_load(tmp_path):

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from .files import read_pieces
+from .files import LOST_END, read_pieces
 from .records import PROGRESS, TOTAL, Record, Table
 
 HEADER = b"Date: "
+NEXT_RECORD = b"-" * 20
 UPTIME = re.compile(rb"\(uptime: (\d+)d, (\d+)h (\d+)m (\d+)s\)")
 AFTER_NAME = rb" *\| *([^|\n]*?) *\| *(\d+)[ \t\r]*\n"
 ROW = re.compile(rb"\n([\w.-]+)(?=" + AFTER_NAME + rb")")
@@ -23,10 +24,13 @@ def read_stats_log(path: Path) -> Iterator[Record | None]:
     """Each record, or None in place of one that was cut off."""
     last_uptime = last_ends = 0
     for piece in read_pieces(path, HEADER):
+        if piece == LOST_END:
+            yield None
         for block in piece.split(HEADER)[1:]:
             uptime, ends, whole_lines = _uptime(block), len(LAST_ROW.findall(block)), block.endswith(b"\n")
             # The totals and the threads each end with LAST_ROW, and a new run may log only one of them.
-            ends_expected = last_ends if uptime is not None and uptime >= last_uptime else min(last_ends, 1)
+            may_be_new_run = uptime is None or uptime < last_uptime or block.rstrip().endswith(NEXT_RECORD)
+            ends_expected = min(last_ends, 1) if may_be_new_run else last_ends
             if uptime is None or ends < ends_expected or not (ends or whole_lines):
                 yield None
                 continue

@@ -48,7 +48,11 @@ def trial_from_logs(
         _withdraw_doubtful_loss(trial, counters)
     else:
         trial.status = "failed"
-        trial.reason = "Suricata logged no stats record. Enable `stats`, and the stats output or eve type."
+        trial.reason = (
+            "The log is cut off before its first whole stats record. Copy it again, or repeat the trial."
+            if counters.cut_off
+            else "Suricata logged no stats record. Enable `stats`, and the stats output or eve type."
+        )
     return trial
 
 
