@@ -127,7 +127,7 @@ def lost_before_capture(cell: Cell, experiment: Experiment) -> str | None:
 @finding(
     "A memcap was hit",
     "Suricata decoded traffic that it could not track or inspect. Raise the memcap behind the counter: flow.memcap for "
-    "flow.*, stream.memcap for tcp.ssn_memcap_drop, stream.reassembly.memcap for tcp.segment_memcap_drop.",
+    "flow.*, stream.memcap for tcp.ssn_memcap_drop, stream.reassembly.memcap for the other tcp.*.",
 )
 def memcap(cell: Cell, _: Experiment) -> str | None:
     seen = _occurred(cell, "memcap_hits", "hits")

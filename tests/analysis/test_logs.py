@@ -111,6 +111,13 @@ def test_only_refusals_are_memcap_hits(tmp_path, name, record):
 
 
 @both_logs
+@pytest.mark.parametrize(("segment_drops", "hits"), [(0, 1728), (1728, 1728), (2000, 2000)])
+def test_a_full_reassembly_memcap_counts_once_under_either_name(tmp_path, name, record, segment_drops, hits):
+    refusals = {"tcp.insert_data_normal_fail": 1728, "tcp.segment_memcap_drop": segment_drops}
+    assert read(tmp_path, name, record(1, counters(10, **refusals))).measures()["memcap_hits"] == hits
+
+
+@both_logs
 def test_reading_a_file_has_no_drop_count(tmp_path, name, record):
     measures = read(tmp_path, name, record(1, {"decoder.pkts": 5})).measures()
     assert (measures["decoded"], measures["captured"], measures["dropped"]) == (5, None, None)

@@ -20,6 +20,8 @@ MEMCAP_COUNTERS = (
     "flow.get_used_failed",
     "tcp.ssn_memcap_drop",
     "tcp.segment_memcap_drop",
+    # A stream's buffer could not grow. 7.0.10 can count a full reassembly memcap in this alone.
+    "tcp.insert_data_normal_fail",
     "http.memcap",
     "ftp.memcap",
     "dns.memcap_state",
@@ -28,6 +30,7 @@ MEMCAP_COUNTERS = (
     "defrag.max_frags_reached",
     "defrag.max_trackers_reached",
 )
+REASSEMBLY_COUNTERS = ("tcp.insert_data_normal_fail", "tcp.segment_memcap_drop")
 
 
 @dataclass
@@ -47,6 +50,9 @@ class Counters:
         # The same refusals; 7.0.10 can leave flow.memcap at 0 and count them only in the other.
         if "flow.memcap" in hits:
             hits.pop("flow.get_used_failed", None)
+        # Some releases count one refusal in both.
+        if all(name in hits for name in REASSEMBLY_COUNTERS):
+            del hits[min(REASSEMBLY_COUNTERS, key=hits.__getitem__)]
         return hits
 
     def measures(self) -> dict[str, float | None]:
