@@ -62,7 +62,8 @@ def _of_cells(experiment: Experiment) -> Iterator[str]:
             "so it does other work and raises fewer alerts than on new connections."
         )
     if short := [cell for cell in cells if cell.planned and len(cell.trials) < cell.planned]:
-        yield f"Fewer valid trials than planned in {listed([experiment.label(cell) for cell in short])}."
+        where = f" in {listed([experiment.label(cell) for cell in short])}" if len(cells) > 1 else ""
+        yield f"Fewer valid trials than planned{where}."
     if few := sum(0 < len(cell.trials) < ENOUGH_TRIALS for cell in cells):
         yield f"No 95% interval for {counted(few, 'cell')}: one needs {ENOUGH_TRIALS} valid trials."
     for cell in cells:

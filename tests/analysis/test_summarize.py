@@ -39,6 +39,10 @@ def test_a_sweep_without_any_trial_is_summarized(tmp_path):
     assert "There is no valid trial." in summarize(write_sweep(tmp_path, [({"pps": 1}, []), ({"pps": 2}, [])]))
 
 
+def test_missing_trials_are_noted(tmp_path):
+    assert "Fewer valid trials than planned." in summarize(write_sweep(tmp_path, [({}, trials(2))]))
+
+
 def test_own_results_are_summarized_without_their_raw_logs(tmp_path):
     write_sweep(tmp_path, [({}, [trial()])])
     (tmp_path / "trials/c0-1/eve.json.gz").write_text("unreadable")
