@@ -34,9 +34,10 @@ test-unit: .venv/.test-tools
 test-lab: .venv/.test-tools
 	$(BIN)/pytest -q tests/lab
 
-# The tests need bare guests, so this replaces a Vagrant lab that is up.
+# The tests need bare guests, so this replaces a Vagrant lab that is up. After a failure it stays, to be looked at.
 test-vagrant: .venv/.test-tools vagrant-down vagrant-up
-	$(BIN)/pytest -q tests/vagrant; status=$$?; $(MAKE) vagrant-down && exit $$status
+	$(BIN)/pytest -q tests/vagrant
+	$(MAKE) vagrant-down
 
 .venv/.installed: requirements.txt analysis/pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

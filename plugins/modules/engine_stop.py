@@ -34,7 +34,7 @@ from ..module_utils import xdp
 from ..module_utils.errors import HostError
 from ..module_utils.trial import readback, suricata
 from ..module_utils.trial.folders import TrialFolder
-from ..module_utils.trial.nic_counters import packets_received, read_counters
+from ..module_utils.trial.nic_counters import counts_xdp_drops_as_dropped, packets_received, read_counters
 from ..module_utils.trial.patience import wait_while_working
 from ..module_utils.trial.processes import Process, end_registered, registered
 
@@ -65,6 +65,9 @@ def final_readings(engine: Mapping[str, Any], pid: int, as_asked: bool) -> dict[
         counters["xdp/redirect"] = xdp.redirect_losses(pid)
     bypassing = {"xdp_filter", "bypass_filter"} & set(engine["programs"])
     bypassed = xdp.bypassed(pid) if bypassing else {"packets": 0, "bytes": 0}
+    first = engine["interfaces"][0]
+    if engine["xdp"] == "driver" and counts_xdp_drops_as_dropped(first):
+        counters[f"{first}/rx_dropped"] -= bypassed["packets"]
     return {"counters": counters, "bypassed": bypassed, "mismatches": readback.host_mismatches(engine)}
 
 

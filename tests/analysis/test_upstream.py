@@ -2,8 +2,8 @@ from ansible_collections.suribench.lab.analysis.suribench.record import Trial
 from ansible_collections.suribench.lab.analysis.suribench.recorded.upstream import add_upstream
 
 
-def counted(**after):
-    trial = Trial("x", {}, measures={"sent": 1000})
+def counted(decoded=0, **after):
+    trial = Trial("x", {}, measures={"sent": 1000, "decoded": decoded})
     names = {"softnet": "softnet/dropped"}
     after = {names.get(name, f"rx0/{name}"): 50 + count for name, count in after.items()}
     add_upstream(trial, dict.fromkeys(after, 50), after)
@@ -23,3 +23,8 @@ def test_another_interfaces_backlog_does_not_count():
 def test_foreign_frames_do_not_hide_frames_that_the_nic_missed():
     trial = counted(rx_packets=907, rx_missed_errors=100, tx_packets=2)
     assert (trial.measures["lost_upstream"], trial.measures["foreign"]) == (100, 9)
+
+
+def test_a_lost_foreign_frame_is_not_our_loss():
+    trial = counted(decoded=1000, rx_packets=1001, rx_dropped=1)
+    assert (trial.measures["lost_upstream"], trial.measures["foreign"]) == (0, 1)

@@ -33,6 +33,7 @@ def no_traffic(lab, tmp_path):
         ("rules: disabled.rules", "enabled"),
         ("rules: broken.rules", "loads none of the rules"),
         ("config.stream.reassembly.dept: 1mb", "Did you mean config.stream.reassembly.depth"),
+        ("config.ring-size: 100k", "Did you mean config.af-packet.ring-size"),
         ("config.stream.memcap: plenty", "refuses the configuration"),
         ("tuning: septun2", "has no RSS"),
     ],

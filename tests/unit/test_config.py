@@ -80,6 +80,11 @@ def test_outputs_stay_in_the_trials_folder():
     assert (eve["filetype"], eve["filename"]) == ("regular", "eve.json")
 
 
+def test_a_setting_that_the_trial_would_override_is_refused():
+    with pytest.raises(InputError, match="a trial has 'regular' there"):
+        composed()({"outputs.eve-log.filetype": "syslog"})
+
+
 def test_threads_default_to_what_the_base_would_start():
     pinned = "threading: {set-cpu-affinity: yes, cpu-affinity: [{worker-cpu-set: {cpu: ['2-5', 9]}}]}"
     assert compose.default_threads({}, "rx0", 16) == (16, 16)
@@ -127,7 +132,9 @@ def test_a_setting_in_a_comment_is_known(key):
     ("key", "value", "message"),
     [
         ("outputs.eve-log.enabled", "nope", "is a switch"),
-        ("af-packet.ring-size", "big", "is a number"),
+        ("af-packet.ring-size", "big", "plain number"),
+        ("ring-size", 1, "Did you mean config.af-packet.ring-size"),
+        ("napatech.streams", "30s", "without a unit"),
         ("stream", 1, "is a section"),
     ],
 )
@@ -145,6 +152,6 @@ def test_a_setting_that_would_falsify_a_label_is_refused(key):
 
 
 def test_a_setting_that_a_release_lacks_is_refused_by_name():
-    settings.refuse_too_new({"stream.bypass": "yes"}, (3, 2, 1), "3.2.1")
+    settings.refuse_lacking({"stream.bypass": "yes"}, (3, 2, 1), "3.2.1")
     with pytest.raises(InputError, match=r"3\.0\.1 lacks the setting stream\.bypass"):
-        settings.refuse_too_new({"stream.bypass": "yes"}, (3, 0, 1), "3.0.1")
+        settings.refuse_lacking({"stream.bypass": "yes"}, (3, 0, 1), "3.0.1")

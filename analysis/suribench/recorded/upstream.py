@@ -21,11 +21,21 @@ def add_upstream(trial: Trial, before: dict[str, int], after: dict[str, int]) ->
         counted[name] -= share
         counted[SOFTNET] += share
 
-    trial.upstream_losses = {name: count for name, count in counted.items() if count}
-    trial.measures["lost_upstream"] = sum(counted.values())
-    if (sent := trial.measures.get("sent")) is not None:
+    sent, seen = (
+        trial.measures.get("sent"),
+        sum(trial.measures.get(term) or 0 for term in ("decoded", "dropped", "bypassed")),
+    )
+    if sent is not None:
         never_arrived = sum(count for name, count in counted.items() if not name.endswith(AFTER_ARRIVAL))
         trial.measures["foreign"] = max(0, arrived + never_arrived - sent) + transmitted
+        # The counters also hold foreign frames, and tagged frames that the kernel discards after capture.
+        # No more of ours can be lost than are missing.
+        missing = int(max(0, sent - seen))
+        for name in sorted(counted, key=counted.__getitem__, reverse=True):
+            counted[name] = min(counted[name], missing)
+            missing -= counted[name]
+    trial.upstream_losses = {name: count for name, count in counted.items() if count}
+    trial.measures["lost_upstream"] = sum(counted.values())
 
 
 def _take(counted: dict[str, int], suffix: str) -> int:

@@ -22,11 +22,22 @@ def read_counters(interfaces: list[str]) -> dict[str, int]:
     counters = {"softnet/dropped": sum(int(line.split()[1], 16) for line in softnet)}
     for name in interfaces:
         folder = Path("/sys/class/net", name)
+        # This comes first, since it makes drivers such as ixgbe and i40e refresh the counters that sysfs shows.
+        listed = dict(re.findall(r"(\w+): (\d+)", system.ask("ethtool", "-S", name)))
+        counters.update(
+            {f"{name}/{key}": int(listed[key]) for key in BY_DRIVER.get(_driver(name), ()) if key in listed}
+        )
         counters.update({f"{name}/{key}": int((folder / "statistics" / key).read_text()) for key in COMMON})
-        if private := BY_DRIVER.get((folder / "device/driver").resolve().name):
-            listed = dict(re.findall(r"(\w+): (\d+)", system.run("ethtool", "-S", name)))
-            counters.update({f"{name}/{key}": int(listed[key]) for key in private if key in listed})
     return counters
+
+
+def counts_xdp_drops_as_dropped(interface: str) -> bool:
+    """In driver mode, virtio-net books each frame that XDP takes out under rx_dropped."""
+    return _driver(interface) == "virtio_net"
+
+
+def _driver(interface: str) -> str:
+    return Path("/sys/class/net", interface, "device/driver").resolve().name
 
 
 def packets_received(interfaces: list[str]) -> int:

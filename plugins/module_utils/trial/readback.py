@@ -11,7 +11,9 @@ from ..host_tuning import drift
 from ..settings import system
 from . import suricata
 
-COMPLAINT = re.compile(r"(warning|error).*(invalid|default|must be|only|resetting|ignor|not support|fall.*back)")
+COMPLAINT = re.compile(
+    r"(warning|error).*(invalid|default|must be|only|resetting|ignor|obsolete|not support|fall.*back)"
+)
 # For a filter of the user's own, whose program we do not know by name.
 FILTER_FAILED = re.compile(r"(Warning|Error).*(unable to|failed to|error when|can't).*(XDP|eBPF)", re.IGNORECASE)
 
@@ -76,7 +78,7 @@ def _ring_mismatches(settings: Mapping[str, Any], rings: list[dict[str, int]]) -
 
 def _ignored_settings(settings: Mapping[str, Any], console: str) -> Iterator[str]:
     """Suricata complains of a value that it cannot use, and runs on with another."""
-    words = {_spaced(key.rpartition(".")[2]) for key in settings} - {"enabled"}
+    words = {_spaced(key.rpartition(".")[2]) for key in settings} - {"enabled", "default"}
     for line in console.splitlines():
         text = _spaced(line)
         if (

@@ -59,6 +59,12 @@ def compose(base: Tree, rendered: Tree, settings: Mapping[str, Any], workers: in
         worker_set["threads"] = str(workers)
     for output in tree["outputs"]:
         _keep_local(output)
+    for key, value in settings.items():
+        if not key.startswith("af-packet.") and get(tree, key) != _as_text(value):
+            raise InputError(
+                f"config.{key} cannot be '{value}': a trial has '{get(tree, key)}' there, to keep its logs in its own "
+                "folder and its threads as the factors say. Remove it."
+            )
     return tree
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..matrix.factors import CONFIG
+from ..matrix.values import SIZE_KEYS
 from .tree import Tree, leaves
 
 _LEDGER = "suribench sets it, to count the packets"
@@ -45,6 +46,12 @@ SINCE = {
     "stream.bypass": (3, 2),
     "af-packet.use-percpu-hash": (5, 0),
 }
+# The first release that ignores a setting.
+UNTIL = {"af-packet.use-mmap": (7,)}
+# suribench reads these itself.
+NUMBERS = ("af-packet.ring-size", "af-packet.block-timeout")
+# Suricata takes any other word here for the default, without a warning.
+CHOICES = {"encryption-handling": ("default", "bypass", "full", "track-only")}
 # A key line, live or commented out, as in "  #- eve-log:" or "#  memcap: 1gb".
 KEY_LINE = re.compile(
     r"(?P<before> *)(?:#+(?P<after> *))?(?:#+ ?)?(?P<dash>- )?(?P<key>[a-zA-Z0-9][\w-]*)"
@@ -61,7 +68,9 @@ def settings_of(factors: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def refuse_managed(settings: Mapping[str, Any]) -> None:
-    for key in settings:
+    for key, value in settings.items():
+        if key in NUMBERS and not isinstance(value, int):
+            raise InputError(f"{CONFIG}{key} is a plain number, and cannot be '{value}'. Write it without a unit.")
         for pattern, reason in MANAGED.items():
             if fnmatchcase(key, pattern) or pattern.startswith(f"{key}."):
                 raise InputError(f"{CONFIG}{key} cannot be set in a matrix: {reason}.")
@@ -94,7 +103,7 @@ def refuse_unknown(settings: Mapping[str, Any], known: Mapping[str, Any], spared
         if key in spared:
             continue
         if key not in known:
-            close = difflib.get_close_matches(key, known, n=1)
+            close = sections_of(key, known) or difflib.get_close_matches(key, known, n=1)
             hint = f" Did you mean {CONFIG}{close[0]}?" if close else ""
             raise InputError(f"Suricata {build} does not know {CONFIG}{key}, and would ignore it.{hint} {insist}")
         example = known[key]
@@ -102,12 +111,23 @@ def refuse_unknown(settings: Mapping[str, Any], known: Mapping[str, Any], spared
             raise InputError(f"{CONFIG}{key} is a section or a list, not one value. Name a setting inside it.")
         if SWITCH.fullmatch(str(example)) and str(value) not in SWITCH_VALUES:
             raise InputError(f"{CONFIG}{key} is a switch, and cannot be '{value}'. Write yes or no. {insist}")
-        if str(example).isdigit() and "port" not in key.lower() and not re.match(r"\d|auto$", str(value)):
-            raise InputError(f"{CONFIG}{key} is a number, and cannot be '{value}'. {insist}")
+        takes_text = "port" in key.lower() or SIZE_KEYS.search(key) or value == "auto"
+        if str(example).isdigit() and not isinstance(value, int) and not takes_text:
+            raise InputError(f"{CONFIG}{key} is a plain number, without a unit, and cannot be '{value}'. {insist}")
+        choices = CHOICES.get(key.rpartition(".")[2])
+        if choices and value not in choices:
+            raise InputError(f"{CONFIG}{key} cannot be '{value}'. Write one of {', '.join(choices)}. {insist}")
 
 
-def refuse_too_new(settings: Mapping[str, Any], version: tuple[int, ...], build: str) -> None:
+def sections_of(key: str, known: Collection[str]) -> list[str]:
+    """The settings that a key would be, had its section not been left out."""
+    return [path for path in known if path.endswith(f".{key}")]
+
+
+def refuse_lacking(settings: Mapping[str, Any], version: tuple[int, ...], build: str) -> None:
     for key in settings:
         if version < SINCE.get(key, ()):
             since = ".".join(map(str, SINCE[key]))
             raise InputError(f"Suricata {build} lacks the setting {key}, which came with {since}. Use a newer build.")
+        if key in UNTIL and version >= UNTIL[key]:
+            raise InputError(f"Suricata {build} no longer has the setting {key}. Remove it, or exclude that cell.")

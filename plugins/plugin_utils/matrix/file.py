@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import difflib
+import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,7 +34,7 @@ class Matrix:
 
     def file(self, factor: str, label: str) -> Path:
         """The file that a factor's value names."""
-        path = self.path.parent / Path(label).expanduser()
+        path = self.path.parent / _expanded(label)
         if not path.exists():
             raise InputError(
                 f"{self.path}: {factor} names {path}, which does not exist. Paths are relative to the matrix file."
@@ -52,8 +54,12 @@ class _Loader(plain_yaml.Loader):
         return super().construct_mapping(node, deep)
 
 
+def _expanded(path: str) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (the method of Path raises on ~unknown)
+
+
 def find_matrix(name: str) -> Path:
-    for path in (Path(name).expanduser(), Path("files/matrices", f"{name}.yml"), SHIPPED / f"{name}.yml"):
+    for path in (_expanded(name), Path("files/matrices", f"{name}.yml"), SHIPPED / f"{name}.yml"):
         if path.is_file():
             return path.absolute()
     shipped = ", ".join(sorted(path.stem for path in SHIPPED.glob("*.yml")))
@@ -62,6 +68,8 @@ def find_matrix(name: str) -> Path:
 
 def read_matrix(path: Path) -> Matrix:
     try:
+        if re.search(rb"(?m)^ *\xc2\xa0|:\xc2\xa0", path.read_bytes()):
+            raise InputError("it has non-breaking spaces, as text copied from a web page does. Type plain spaces.")
         return _matrix(path, yaml.load(path.read_bytes(), _Loader))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else "?"

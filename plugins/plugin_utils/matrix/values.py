@@ -20,19 +20,25 @@ SECONDS: dict[str, int | Decimal] = {"": 1, "ms": Decimal("0.001"), "s": 1, "sec
 TIMES = {"": 1, "x": 1}
 
 QUANTITY = re.compile(r"(?P<number>(?:\d+\.?\d*|\.\d+)(?:e\+?\d{1,2})?)\s*(?P<unit>[a-z/]*)")
-THOUSANDS = re.compile(r"[1-9]\d{0,2}([,_\s']\d{3})+(?![\d,])")
+THOUSANDS = re.compile(r"[1-9]\d{0,2}([,_'\u00a0\u202f]\d{3})+(?![\d,])")
 SIZE = re.compile(r"(?P<number>\d+(?:\.\d+)?)\s*(?P<prefix>[kmg])(?P<bytes>i?b)?", re.IGNORECASE)
 # Suricata reads these settings with a unit, and all others as plain numbers.
-SIZE_KEYS = re.compile(r"(memcap|depth|limit|inspect-size|inspect-window|chunk-size|stack-size|max-msg-length)$")
+SIZE_KEYS = re.compile(
+    r"(memcap|depth|(?<!recursion-)limit|inspect-size|inspect-window|chunk-size|stack-size|max-msg-length)$"
+)
+# In these, m could be minutes or millions, so a unit stays as typed and is refused.
+TIME_KEYS = re.compile(r"timeout|interval")
 BYTE_KEYS = re.compile(r"(block-size|buffer-size|packet-size)$")
 
 
-def quantity(units: Mapping[str, int | Decimal], example: str, whole: bool = False) -> Parser:
+def quantity(units: Mapping[str, int | Decimal], example: str, whole: bool = False, most: float = 1e9) -> Parser:
     def parse(text: str) -> int | float:
         plain = THOUSANDS.sub(lambda digits: re.sub(r"\D", "", digits[0]), text.lower())
         match = QUANTITY.fullmatch(plain)
         if not match or match["unit"] not in units:
             raise ValueError(f"write a positive number, such as {example}; several go in brackets, as in [1, 2]")
+        if re.search(r"B(/s|ps)$", text):
+            raise ValueError("a capital B means bytes, and rates are in bits")
         if re.fullmatch(r"0\d\d", plain):
             raise ValueError("inside brackets a comma separates values, so write 20000 or 20k for 20,000")
         if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", plain):
@@ -40,12 +46,14 @@ def quantity(units: Mapping[str, int | Decimal], example: str, whole: bool = Fal
         number = Decimal(match["number"]) * units[match["unit"]]
         if number == 0 or (whole and number != int(number)):
             raise ValueError(f"write a {'whole ' if whole else ''}number above 0, such as {example}")
+        if number > most:
+            raise ValueError(f"that is above {most:,.0f}; several values go in brackets, as in [100, 200]")
         return int(number) if number == int(number) else float(number)
 
     return parse
 
 
-count = quantity({"": 1, "k": 1000}, "2", whole=True)
+count = quantity({"": 1, "k": 1000}, "2", whole=True, most=100_000)
 
 
 def choice(*choices: str) -> Parser:
@@ -89,7 +97,7 @@ def setting(key: str, text: str) -> Value:
     if re.fullmatch(r"0|[1-9]\d*", text):
         return int(text)
     size = SIZE.fullmatch(text)
-    if not size:
+    if not size or TIME_KEYS.search(key):
         return text
     prefix = size["prefix"].lower()
     if SIZE_KEYS.search(key) or (size["bytes"] and not BYTE_KEYS.search(key)):

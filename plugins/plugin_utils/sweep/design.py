@@ -14,7 +14,7 @@ from ...module_utils.frames import SOURCE_MAC
 from .. import plain_yaml
 from ..config import compose
 from ..config.base import parse_config
-from ..config.settings import refuse_too_new, settings_of
+from ..config.settings import refuse_lacking, settings_of
 from ..config.tree import Tree, get
 from ..errors import InputError
 from ..matrix.expand import Cell, distinct
@@ -113,7 +113,12 @@ class Designer:
         self._require_kernel_args(asked["tuning"], tuning)
         settings = {**settings_of({CONFIG + key: v for key, v in tuning.engine.config.items()}), **settings_of(asked)}
         settings = {key: ("no", "yes")[v] if isinstance(v, bool) else v for key, v in settings.items()}
-        refuse_too_new(settings, release, named)
+        refuse_lacking(settings, release, named)
+
+        if tuning.engine.workers and (pinning := [key for key in settings if "cpu-affinity" in key]):
+            raise InputError(
+                f"config.{pinning[0]} contradicts tuning: {asked['tuning']}, which pins the threads. Remove one."
+            )
 
         cpus, autofp = len(self.receiver["cpus"]), asked["runmode"] == "autofp"
         capture, workers = compose.default_threads(base, self.interfaces[0], cpus)
@@ -164,7 +169,9 @@ class Designer:
             "pins": tuning.engine.workers,
             "xdp": tuning.engine.xdp,
             "cpu_redirect": tuning.engine.cpu_redirect,
-            "programs": [key for key, path in build["ebpf_files"].items() if path in filters.values()],
+            "programs": [
+                key.removesuffix("_hw") for key, path in build["ebpf_files"].items() if path in filters.values()
+            ],
         }
         return {**tuning.factors, **threads}, engine, tuning
 
@@ -211,7 +218,7 @@ def _filters(tuning: EnginePlan, build: Json, named: str) -> dict[str, str | Non
         return build["ebpf_files"][Path(name).stem]
 
     return {
-        "xdp": path("xdp-mode", None if tuning.xdp == "none" else "xdp_filter"),
+        "xdp": path("xdp-mode", {"none": None, "hw": "xdp_filter_hw"}.get(tuning.xdp, "xdp_filter")),
         "ebpf_filter": path("ebpf-filter-file", tuning.ebpf_filter),
         "ebpf_lb": path("ebpf-lb-file", tuning.ebpf_lb),
     }

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ....analysis.suribench.record import Trial
-from ..matrix.factors import CONFIG, Factors
+from ..matrix.factors import CONFIG, HOME_NET, Factors
 
 
 def duration(seconds: float) -> str:
@@ -25,7 +25,11 @@ def labels(cells: Iterable[Factors]) -> list[str]:
     names = dict.fromkeys(name for cell in cells for name in cell)
     varying = [name for name in names if len({cell.get(name) for cell in cells}) > 1]
     texts = [
-        " ".join(f"{name.removeprefix(CONFIG)}={cell[name]}" for name in varying if cell.get(name) is not None)
+        " ".join(
+            f"{name.removeprefix(CONFIG)}={cell[name]}".replace(HOME_NET, "default")
+            for name in varying
+            if cell.get(name) is not None
+        )
         for cell in cells
     ]
     width = min(60, max(map(len, texts)))

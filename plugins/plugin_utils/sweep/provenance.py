@@ -4,17 +4,31 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from typing import Any
 
 from ....analysis.suribench.record import Engine
+from ..tuning.profiles import load_profile
 from .design import Design, digest
 from .hosts import Json
 
 # Of a host's facts, these change by themselves or with the trial that ran last.
 PASSING = ("booted_at", "machine_id", "can_load_bpf", "ethtool")
 PASSING_OF_NIC = ("originals", "queue_irqs", "carrier", "abilities")
-HOST_ESSENTIALS = {"kernel": "kernel", "model": "CPU", "cpu_count": "number of CPUs", "tcpreplay": "tcpreplay"}
-INPUTS = {"traces": "the trace", "rules": "the rules", "suricata": "the Suricata build"}
+HOST_ESSENTIALS = {
+    "kernel": "kernel",
+    "kernel_args": "kernel arguments",
+    "model": "CPU",
+    "cpu_count": "number of CPUs",
+    "tcpreplay": "tcpreplay",
+}
+INPUTS = {
+    "traces": "the trace",
+    "rules": "the rules",
+    "suricata": "the Suricata build",
+    "base_configs": "the base_config",
+    "tuning": "the tuning profile",
+}
 
 
 def describe(design: Design, reports: Mapping[str, Engine]) -> Json:
@@ -23,12 +37,15 @@ def describe(design: Design, reports: Mapping[str, Engine]) -> Json:
         label: {"sha256": ruleset.sha256, "enabled": ruleset.enabled, "rejected": [], "notes": ruleset.notes}
         for label, ruleset in plan.rules.items()
     }
-    tuning: Json = {}
+    tuning: Json = {
+        name: {"sha256": digest(asdict(load_profile(name, hosts.tuning_profiles))), "not_applied": []}
+        for name in sorted({experiment.factors["tuning"] for experiment in design.experiments})
+    }
     for experiment in design.experiments:
         report, entry = reports[experiment.engine["rules_test"]], rules[experiment.factors["rules"]]
         entry["loaded"] = min(entry.get("loaded", math.inf), report.rules_loaded or 0)
         entry["rejected"] = list(dict.fromkeys(entry["rejected"] + report.rejected_rules))
-        lacking = tuning.setdefault(experiment.factors["tuning"], {"not_applied": []})
+        lacking = tuning[experiment.factors["tuning"]]
         lacking["not_applied"] = list(dict.fromkeys(lacking["not_applied"] + experiment.not_applied))
     return {
         "shared_kernel": hosts.shared_kernel,
@@ -46,6 +63,7 @@ def describe(design: Design, reports: Mapping[str, Engine]) -> Json:
             for label, trace in plan.traces.items()
         },
         "rules": rules,
+        "base_configs": {label: {"sha256": digest(base)} for label, base in plan.bases.items()},
         "configs": {e.id: digest(e.engine["config"], e.engine["host"]) for e in design.experiments},
         "tuning": tuning,
         "notes": plan.matrix.notes,
@@ -67,7 +85,7 @@ def changes(old: Json, new: Json) -> list[str]:
 
 def merged(old: Json, new: Json) -> Json:
     """Stored trials may belong to cells that the matrix no longer has."""
-    return new | {section: old[section] | new[section] for section in (*INPUTS, "configs", "tuning")}
+    return new | {section: old[section] | new[section] for section in (*INPUTS, "configs")}
 
 
 def _host(role: str, facts: Json) -> Json:

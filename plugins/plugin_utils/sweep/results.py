@@ -27,7 +27,7 @@ def now() -> str:
 
 def check_usable(folder: Path) -> None:
     """Our summary would overwrite the files of whoever else uses the folder."""
-    if folder.exists() and not (folder / "sweep.json").is_file():
+    if folder.exists() and not read_sweep(folder):
         if not folder.is_dir() or any(
             (folder / name).exists() for name in ("trials", "trials.csv", "summary.csv", "report.html")
         ):

@@ -9,7 +9,7 @@ from pathlib import Path
 from ....analysis.suribench.logs import parse_console
 from ....analysis.suribench.record import Engine
 from ..config.base import parse_config
-from ..config.settings import documented_settings, refuse_unknown, settings_of
+from ..config.settings import documented_settings, refuse_unknown, sections_of, settings_of
 from ..errors import InputError
 from .design import Design
 from .hosts import Json
@@ -37,7 +37,10 @@ def vet(design: Design, tests: Mapping[str, Json], found: Mapping[str, list[str]
             if name not in known:
                 stock = design.hosts.builds[name]["stock_config_text"] or ""
                 trees = [parse_config(stock, f"The suricata.yaml of {name}")] if stock else []
-                known[name] = dict.fromkeys(found[engine["binary"]]) | ALWAYS_KNOWN | documented_settings(stock, *trees)
+                documented = ALWAYS_KNOWN | documented_settings(stock, *trees)
+                # The binary also holds the ends of many keys, which mean nothing without their section.
+                in_binary = [key for key in found[engine["binary"]] if not sections_of(key, documented) and "." in key]
+                known[name] = dict.fromkeys(in_binary) | documented
             spared = design.plan.matrix.unchecked_config
             refuse_unknown(
                 settings,

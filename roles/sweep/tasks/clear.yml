@@ -2,12 +2,13 @@
 - name: Refuse a test interface that is missing or in use
   suribench.lab.host_info:
     nics: ["{{ __sweep_interface }}"]
-  register: __sweep_found
+  register: __sweep_described
 
-- name: Claim the host for this sweep
+- name: Claim the hosts for this sweep
   suribench.lab.sweep_claim:
-    machine_id: "{{ __sweep_found.host.machine_id }}-{{ inventory_hostname }}"
+    hosts: "{{ __sweep_facts }}"
     cache: "{{ sweep_cache }}"
+  when: __sweep_side == 'receiver'
 
 - name: End what an interrupted sweep left, and refuse to run beside another Suricata
   suribench.lab.trial_reset:

@@ -1,5 +1,5 @@
 ---
-- name: Describe the hosts
+- name: Describe the provisioned hosts
   suribench.lab.host_info:
     nics: ["{{ __sweep_interface }}"]
   register: __sweep_described
@@ -9,7 +9,7 @@
     template: suricata.yaml.j2
     receiver: "{{ inventory_hostname }}"
     sender: "{{ sender }}"
-    facts: "{{ {inventory_hostname: __sweep_described.host, sender: hostvars[sender].__sweep_described.host} }}"
+    facts: "{{ __sweep_facts }}"
     builds: "{{ suricata_build_facts }}"
     tuning_profiles: "{{ tuning_profiles | default({}) }}"
     allow_reboot: "{{ allow_reboot | default(false) }}"
