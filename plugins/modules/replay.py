@@ -87,7 +87,6 @@ def send(traffic: Mapping[str, Any], limits: Mapping[str, float], cpus: list[int
     folder.create()
     register("sender", "module", os.getpid())
     monitor = Monitor(folder.logs / "sender-monitor.jsonl", [traffic["interface"]], limits["sample_s"])
-    monitor.sample([])
     # Following timestamps, tcpreplay never makes up for oversleeping. The replays inherit this.
     Path("/proc/self/timerslack_ns").write_text("1")
     processes = [
@@ -98,6 +97,7 @@ def send(traffic: Mapping[str, Any], limits: Mapping[str, float], cpus: list[int
     ]
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
 
+    monitor.sample([process.pid for process in processes])
     ends: dict[int, float] = {}
     in_time = await_ends(processes, monitor, traffic["deadline_s"], ends)
     for number in (signal.SIGINT, signal.SIGKILL):

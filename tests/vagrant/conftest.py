@@ -1,10 +1,14 @@
 import pytest
-
 from labs import ROOT, Lab
 
 
 @pytest.fixture(scope="session")
 def lab():
     """The Vagrant lab, which `make test-vagrant` starts bare. A kernel argument makes provisioning reboot."""
-    variables = {"receiver_tuning": "septun2", "receiver_kernel_arguments": ["audit=0"]}
+    balanced = {"cluster_type": "cluster_ebpf", "ebpf_filter": "bypass_filter.bpf", "config": {"stream.bypass": True}}
+    variables = {
+        "tuning_profiles": {"balanced": balanced},
+        "receiver_tuning": "septun2",
+        "receiver_kernel_arguments": ["audit=0"],
+    }
     return Lab("vagrant", ROOT / "inventory/vagrant", "vagrant-receiver", "vagrant-sender", variables)

@@ -19,6 +19,7 @@ matrix:
     - {tuning: septun2, xdp: soft}
     - {tuning: septun2, xdp: none, rss_key: driver}
     - {tuning: cpumap}
+    - {tuning: balanced, capture_threads: 2}
     - {tuning: none, capture_threads: 2}
 """
 
@@ -59,8 +60,10 @@ def run(lab, provisioned, tmp_path_factory):
     return lab.sweep(tmp_path_factory.mktemp("septun"), MATRIX).succeeded()
 
 
-@pytest.mark.parametrize(("tuning", "xdp"), [("septun2", "driver"), ("septun2", "soft"), ("cpumap", "driver")])
-def test_xdp_bypasses_with_a_closed_ledger_and_every_canary(run, tuning, xdp):
+@pytest.mark.parametrize(
+    ("tuning", "xdp"), [("septun2", "driver"), ("septun2", "soft"), ("cpumap", "driver"), ("balanced", "none")]
+)
+def test_a_filter_bypasses_with_a_closed_ledger_and_every_canary(run, tuning, xdp):
     (row,) = run.valid(tuning=tuning, xdp=xdp)
     assert row["bypassed"] > 0 and row["bypassed_bytes"] > 60 * row["bypassed"]
     assert (row["decoded"] + row["bypassed"], row["unaccounted"], row["alerts"]) == (20000, 0, 40)

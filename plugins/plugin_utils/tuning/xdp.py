@@ -45,6 +45,8 @@ def require_xdp(profile: Profile, host: Mapping[str, Any]) -> None:
     """Raise InputError, with the end of a sentence that begins "... because", unless the host can load the filters."""
     if profile.cpu_redirect and profile.xdp not in _REDIRECT_SINCE:
         raise InputError(f"CPU redirect needs xdp: driver or soft, not {profile.xdp}. Exclude that cell.")
+    if profile.xdp != "none" and profile.ebpf_lb:
+        raise InputError("Suricata cannot load an XDP filter beside the load balancer of cluster_ebpf. Set xdp: none.")
     if (profile.xdp != "none" or profile.ebpf_filter or profile.ebpf_lb) and not host["can_load_bpf"]:
         raise InputError(
             "it withholds CAP_SYS_RESOURCE, which Suricata needs to load an XDP or eBPF filter. "

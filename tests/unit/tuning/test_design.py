@@ -1,0 +1,92 @@
+"""The configuration that the one template gives each release."""
+
+from pathlib import Path
+
+import jinja2
+import pytest
+from ansible.plugins.filter.core import FilterModule as CoreFilters
+from ansible_collections.suribench.lab.plugins.plugin_utils.config.base import parse_config
+from ansible_collections.suribench.lab.plugins.plugin_utils.config.tree import get
+from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
+from ansible_collections.suribench.lab.plugins.plugin_utils.matrix.file import read_matrix
+from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.design import Designer
+from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.hosts import Hosts
+from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.plan import make_plan
+
+TEMPLATE = Path(__file__).parents[3] / "roles/sweep/templates/suricata.yaml.j2"
+PROFILES = {"pinned": {"layout": "irq_core"}}
+
+
+def render(variables):
+    environment = jinja2.Environment(trim_blocks=True, undefined=jinja2.StrictUndefined)
+    environment.filters.update({name: CoreFilters().filters()[name] for name in ("to_json", "flatten")})
+    return environment.from_string(TEMPLATE.read_text()).render(variables)
+
+
+@pytest.fixture
+def design(machine, tmp_path, tmp_path_factory):
+    facts = {**machine("E5-2680").describe(), "kernel_args": [], "booted_at": "1"}
+
+    def design(version, factors, **host):
+        (tmp_path / "m.yml").write_text(f"matrix: {{{factors}}}")
+        cache = tmp_path_factory.getbasetemp() / "cache"
+        site = {"tuning": "none", "tuning_profiles": PROFILES, "builds": {}, "cache": cache, "flow_budget": 1 << 30}
+        ebpf = not version.startswith("3.")
+        build = dict.fromkeys(("binary", "sha256", "profiling", "classification_config", "reference_config"))
+        build |= {"version": version, "ebpf": ebpf, "ebpf_files": {"xdp_filter": "/x.bpf"} if ebpf else {}}
+        hosts = Hosts("r", "s", {"r": facts | host, "s": facts}, {"package": build}, PROFILES, False, False)
+        return Designer(make_plan(read_matrix(tmp_path / "m.yml"), site), hosts, render).run()
+
+    return design
+
+
+def config(design):
+    (text,) = design.configs.values()
+    return parse_config(text, "the cell")
+
+
+@pytest.mark.parametrize(
+    ("version", "worker_set", "shape", "mmap"),
+    [
+        ("3.0.1", "detect-cpu-set", list, "yes"),
+        ("3.2.1", "worker-cpu-set", list, "yes"),
+        ("4.1.9", "worker-cpu-set", list, "yes"),
+        ("6.0.20", "worker-cpu-set", list, "yes"),
+        ("7.0.10", "worker-cpu-set", list, None),
+        ("8.0.4", "worker-cpu-set", dict, None),
+    ],
+)
+def test_each_release_gets_its_own_spelling(design, version, worker_set, shape, mmap):
+    tree = config(design(version, "tuning: pinned, capture_threads: 3"))
+    assert isinstance(get(tree, "threading.cpu-affinity"), shape)
+    workers = get(tree, f"threading.cpu-affinity.{worker_set}")
+    assert (workers["threads"], len(workers["cpu"])) == ("3", 3)
+    assert (tree["af-packet"][0]["threads"], tree["af-packet"][0].get("use-mmap")) == ("3", mmap)
+
+
+@pytest.mark.parametrize(
+    ("version", "factors", "message"),
+    [
+        ("3.0.1", "tuning: septun1", "lacks the setting af-packet"),
+        ("3.2.1", "xdp: driver", "lacks the setting xdp-mode"),
+        ("7.0.10", "config.af-packet.use-mmap: no", "no longer has the setting af-packet.use-mmap"),
+        ("4.1.9", "runmode: autofp, capture_threads: 4, worker_threads: 2", "no more capture_threads"),
+        ("7.0.10", "runmode: autofp, config.af-packet.tpacket-v3: yes", "runmode workers only"),
+        ("7.0.10", "xdp: soft, cluster_type: ebpf", "beside the load balancer"),
+        ("7.0.10", "tuning: septun2, config.threading.set-cpu-affinity: no", "contradicts tuning"),
+    ],
+)
+def test_what_a_release_cannot_do_is_refused_by_name(design, version, factors, message):
+    with pytest.raises(InputError, match=message):
+        design(version, factors)
+
+
+def test_open_factors_are_labelled_with_the_values_in_force(design):
+    (cell,) = design("8.0.4", "tuning: septun2, include: [{xdp: driver}, {rss_key: symmetric}]").experiments
+    assert {"cluster_type": "cluster_qm", "capture_threads": 14, "xdp": "driver"}.items() <= cell.factors.items()
+
+
+def test_a_cell_is_refused_while_another_profiles_cpus_are_isolated(design):
+    isolated = design("8.0.4", "tuning: septun2").experiments[0].kernel_args
+    with pytest.raises(InputError, match="allow_reboot"):
+        design("8.0.4", "tuning: none", kernel_args=isolated)
