@@ -1,0 +1,25 @@
+"""The manual of the action sweep_plan."""
+
+DOCUMENTATION = """
+module: sweep_plan
+short_description: Read and check a matrix, and prepare its traces and rules
+description:
+  - Touches no host. Keeps the plan for the later steps of the run.
+  - Runs on the controller, as a step of the role C(sweep).
+author: The suribench maintainers
+options:
+  matrix: {description: "A matrix file, or the name of a shipped one.", type: str, required: true}
+  results: {description: "The results folder, if the user named one.", type: str}
+  receiver: {description: "The receiver, if the inventory has several.", type: str}
+  cache: {description: "Where prepared inputs are kept.", type: path, required: true}
+  flow_budget_mib: {description: "The sender's memory for distinct flows.", type: int, required: true}
+  updated_rules: {description: "The folder that suricata-update filled.", type: str}
+"""
+
+EXAMPLES = """
+- name: Read and check a matrix, and prepare its traces and rules
+  suribench.lab.sweep_plan:
+    matrix: default
+    cache: ~/.cache/suribench
+    flow_budget_mib: 2048
+"""
