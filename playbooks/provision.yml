@@ -9,6 +9,11 @@
   # Senders and receivers have no step in common, so neither waits for the other.
   strategy: ansible.builtin.free # noqa: run-once[play]
   tasks:
+    - name: End what an interrupted sweep left, and refuse a host that runs another Suricata
+      suribench.lab.trial_reset:
+        role: "{{ 'receiver' if 'receivers' in group_names else 'sender' }}"
+        interfaces: "{{ test_interfaces }}"
+
     - name: Provision a sender
       ansible.builtin.include_role: {name: suribench.lab.sender}
       when: "'senders' in group_names"

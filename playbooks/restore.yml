@@ -8,7 +8,6 @@
       suribench.lab.trial_reset:
         role: "{{ 'receiver' if 'receivers' in group_names else 'sender' }}"
         interfaces: "{{ test_interfaces }}"
-      when: not ansible_check_mode
 
     - name: Restore the NICs, IRQs and CPUs
       ansible.builtin.import_role: {name: suribench.lab.tuning, tasks_from: restore}

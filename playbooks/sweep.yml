@@ -24,6 +24,9 @@
 
     - name: Provision the receiver
       ansible.builtin.include_role: {name: suribench.lab.receiver}
+      vars:
+        suricata_build_names: "{{ sweep_builds }}"
+        suricata_build_xdp: "{{ sweep_needs_ebpf }}"
       when: "'sweep_receivers' in group_names"
 
     - name: Stage configurations, rules and traces, and prove the cable

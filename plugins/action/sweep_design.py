@@ -22,6 +22,7 @@ class ActionModule(Step):
         "facts": {"type": "dict", "required": True},
         "builds": {"type": "dict", "required": True},
         "tuning_profiles": {"type": "dict", "default": {}},
+        "kernel_arguments": {"type": "list", "elements": "str", "default": []},
         "allow_reboot": {"type": "bool", "default": False},
         "shared_machine": {"type": "bool", "default": False},
     }

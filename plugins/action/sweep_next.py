@@ -8,6 +8,7 @@ from ...analysis.suribench.store import read_trials
 from ..plugin_utils.sweep.progress import labels
 from ..plugin_utils.sweep.schedule import outstanding, round_of
 from ..plugin_utils.sweep.step import Step
+from ..plugin_utils.tuning.boot import booted_arguments
 
 
 class ActionModule(Step):
@@ -28,9 +29,7 @@ class ActionModule(Step):
             "left_trials": len(due),
             "left_traffic_s": sum(trial.experiment.traffic["seconds"] for trial in due),
         }
-        reboots = hosts.allow_reboot and any(
-            e.kernel_args or e.engine["host"]["unwanted_kernel_args"] for e in experiments
-        )
+        reboots = any(e.kernel_args != booted_arguments(hosts.facts[hosts.receiver]) for e in experiments)
 
         trials, booted = [], None
         for trial in round_of(due, args["round"], design.plan.matrix.seed):

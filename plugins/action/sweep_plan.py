@@ -31,7 +31,8 @@ class ActionModule(Step):
         if args["results"]:
             check_usable(Path(args["results"]).expanduser().absolute())
         if not args["updated_rules"] and any(cell.factors["rules"] == "suricata-update" for cell in matrix.cells):
-            return {"needs_updated_rules": True}
+            settings = [name for name in hostvars[receiver] if name.startswith("suricata_update_")]
+            return {"update_settings": {name: hostvars[receiver][name] for name in settings}}
         site = {
             "tuning": hostvars[receiver].get("receiver_tuning") or "none",
             "tuning_profiles": hostvars[receiver].get("tuning_profiles") or {},

@@ -4,7 +4,7 @@
 
     nics         for each test interface, options of module `nic`, and `irq_cpus`: the CPU of each queue's IRQ
     governor, max_cstate, irqbalance, swappiness      None or absent: as the host was found
-    kernel_args, unwanted_kernel_args                 only compared; role `kernel` sets them
+    kernel_args  listed as not applied unless booted; role `kernel` sets them
 
 Each NIC also gets what role `test_nic` sets, and keeps its MTU unless it names one.
 """
@@ -62,9 +62,6 @@ def compare(wanted: Mapping[str, Any]) -> list[dict[str, Any]]:
     rows = [row for subject in _subjects(wanted) for row in subject.compare()]
     if not system.installed("ethtool"):
         rows.append({"setting": "host ethtool", "wanted": "installed", "actual": "missing"})
-    # Left by another profile, isolcpus would squeeze an unpinned engine onto the housekeeping cores.
-    for argument in sorted(set(wanted.get("unwanted_kernel_args") or []) & set(_booted_args())):
-        rows.append({"setting": "host kernel_args", "wanted": f"without {argument}", "actual": "booted with it"})
     return rows
 
 

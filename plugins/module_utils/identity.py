@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from .kernel.grub import MENU
 from .settings import system
 
 
@@ -22,6 +23,7 @@ def read_identity() -> dict[str, Any]:
         "product": f"{text('/sys/class/dmi/id/sys_vendor')} {text('/sys/class/dmi/id/product_name')}".strip(),
         "os": found(r'^PRETTY_NAME="?([^"\n]*)', text("/etc/os-release")),
         "kernel_args": text("/proc/cmdline").split(),
+        "grub": system.path(MENU).exists(),
         # A container has a boot id of its own, but not a boot time.
         "booted_at": found(r"^btime (\d+)", text("/proc/stat")),
         "tcpreplay": found(r"tcpreplay version: (\S+)", tcpreplay),

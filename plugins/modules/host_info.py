@@ -49,6 +49,7 @@ host:
     product: {description: The machine's maker and model., type: str}
     os: {description: The distribution., type: str}
     kernel_args: {description: The kernel's command line., type: list}
+    grub: {description: Whether it boots through GRUB., type: bool}
     booted_at: {description: When the kernel booted; containers on one kernel agree on it., type: str}
     tcpreplay: {description: Its version if it is installed., type: str}
     nics:

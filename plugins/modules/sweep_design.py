@@ -14,6 +14,7 @@ options:
   facts: {description: "What M(suribench.lab.host_info) returned, by host name.", type: dict, required: true}
   builds: {description: "The fact C(suricata_build_facts).", type: dict, required: true}
   tuning_profiles: {description: "The user's own profiles.", type: dict}
+  kernel_arguments: {description: "The kernel arguments of every cell.", type: list, elements: str}
   allow_reboot: {description: "Whether the receiver may be rebooted.", type: bool}
   shared_machine: {description: "Whether the hosts are guests of one machine.", type: bool}
 """

@@ -5,7 +5,7 @@ from labs import ROOT, Lab
 @pytest.fixture(scope="session")
 def lab():
     """The Vagrant lab, which `make test-vagrant` starts bare. A kernel argument makes provisioning reboot."""
-    balanced = {"cluster_type": "cluster_ebpf", "ebpf_filter": "bypass_filter.bpf", "config": {"stream.bypass": True}}
+    balanced = {"cluster_type": "cluster_ebpf", "ebpf_filter": "bypass_filter.bpf", "kernel_args": ["nosoftlockup"]}
     variables = {
         "tuning_profiles": {"balanced": balanced},
         "receiver_tuning": "septun2",

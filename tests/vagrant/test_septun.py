@@ -19,6 +19,7 @@ matrix:
     - {tuning: septun2, xdp: soft}
     - {tuning: septun2, xdp: none, rss_key: driver}
     - {tuning: cpumap}
+    - {tuning: septun1}
     - {tuning: balanced, capture_threads: 2}
     - {tuning: none, capture_threads: 2}
 """
@@ -80,9 +81,15 @@ def test_only_the_symmetric_key_keeps_flows_on_one_thread(run):
     assert driver["wrong_thread"] > 100
 
 
+def test_mark_one_spreads_one_queue_over_pinned_workers(run):
+    (row,) = run.valid(tuning="septun1")
+    assert (row["rss_queues"], row["decoded"], row["wrong_thread"], row["alerts"]) == (1, 20000, 0, 40)
+
+
 def test_a_profile_leaves_nothing_behind(lab, run):
     (row,) = run.valid(tuning="none")
     assert (row["decoded"], row["bypassed"], row["alerts"]) == (20000, 0, 40)
+    assert "nosoftlockup" not in lab.ssh(lab.receiver, "cat /proc/cmdline")
     assert "xdp" not in lab.ssh(lab.receiver, "ip link show rx0")
     assert lab.ssh(lab.receiver, KEY).startswith("6d:5a:6d:5a")
 

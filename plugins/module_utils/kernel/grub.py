@@ -14,6 +14,7 @@ DROP_IN = "/etc/default/grub.d/zz-suribench.cfg"
 MENU = "/boot/grub/grub.cfg"
 # Counts our arguments, which follow it, so that a running kernel tells ours from the user's. The kernel ignores it.
 MARKER = "suribench.arguments="
+ISOLATING = ("isolcpus=", "nohz_full=")
 
 
 def split_arguments(entries: Sequence[str]) -> list[str]:
@@ -45,9 +46,8 @@ def in_force(arguments: Sequence[str], command_line: Sequence[str]) -> bool:
 
 def refuse_clash(ours: Sequence[str], theirs: Sequence[str]) -> None:
     """The kernel keeps the first list of isolated CPUs that it reads, so ours would be there and yet not in force."""
-    isolating = ("isolcpus=", "nohz_full=")
-    clashing = [word for word in theirs if word.startswith(isolating) and word not in ours]
-    if clashing and any(word.startswith(isolating) for word in ours):
+    clashing = [word for word in theirs if word.startswith(ISOLATING) and word not in ours]
+    if clashing and any(word.startswith(ISOLATING) for word in ours):
         raise HostError(
             f"This host boots with {' '.join(clashing)} of its own, which would defeat {' '.join(ours)}. "
             "Take that out of /etc/default/grub, run update-grub and reboot."

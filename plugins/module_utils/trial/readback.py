@@ -8,6 +8,7 @@ from typing import Any, Iterator, Mapping
 
 from .. import xdp
 from ..host_tuning import drift
+from ..kernel.grub import ours_and_theirs
 from ..settings import system
 from . import suricata
 
@@ -32,6 +33,7 @@ def mismatches(engine: Mapping[str, Any], pid: int, console: str) -> list[str]:
         "rules loaded": (engine["rules_loaded"], int(loaded[1]) if loaded else 0),
         "separate capture threads": (sockets if autofp else 0, capture),
         "worker threads": (engine["worker_threads"] if autofp else sockets, workers),
+        "added kernel arguments": (engine["kernel_args"], ours_and_theirs(system.path("/proc/cmdline").read_text())[0]),
         "capture sockets": (sockets, len(rings)),
     }
     for name in engine["interfaces"]:

@@ -73,7 +73,7 @@ def refuse_managed(settings: Mapping[str, Any]) -> None:
             raise InputError(f"{CONFIG}{key} is a plain number, and cannot be '{value}'. Write it without a unit.")
         for pattern, reason in MANAGED.items():
             if fnmatchcase(key, pattern) or pattern.startswith(f"{key}."):
-                raise InputError(f"{CONFIG}{key} cannot be set in a matrix: {reason}.")
+                raise InputError(f"{CONFIG}{key} cannot be set in a matrix or a profile: {reason}.")
 
 
 def documented_settings(stock_text: str, *trees: Tree) -> dict[str, Any]:

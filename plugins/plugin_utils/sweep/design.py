@@ -19,6 +19,7 @@ from ..config.tree import Tree, get
 from ..errors import InputError
 from ..matrix.expand import Cell, distinct
 from ..matrix.factors import CONFIG, Factors, cell_id
+from ..tuning.boot import boot_arguments, booted_arguments
 from ..tuning.plan import EnginePlan, TuningPlan, plan_tuning
 from .hosts import Hosts, Json
 from .plan import Plan
@@ -96,7 +97,7 @@ class Designer:
                     cell.repetitions,
                     engine,
                     traffic,
-                    tuning.kernel_args,
+                    engine["kernel_args"],
                     tuning.not_applied,
                 )
             )
@@ -110,7 +111,6 @@ class Designer:
         named = f"{build['version']} ({asked['suricata']})"
         base = self._base(asked["base_config"], asked["suricata"])
         tuning = plan_tuning(asked["tuning"], asked, self.receiver, self.design.hosts.tuning_profiles)
-        self._require_kernel_args(asked["tuning"], tuning)
         settings = {**settings_of({CONFIG + key: v for key, v in tuning.engine.config.items()}), **settings_of(asked)}
         settings = {key: ("no", "yes")[v] if isinstance(v, bool) else v for key, v in settings.items()}
         refuse_lacking(settings, release, named)
@@ -165,6 +165,7 @@ class Designer:
             # The kernel hands over a block that is not full after up to two timeouts.
             "quiet_s": 0.02 + 2 * int(get(tree["af-packet"][0], "block-timeout") or 10) / 1000,
             "kernel": self.receiver["kernel"],
+            "kernel_args": self._kernel_args(asked["tuning"], tuning),
             "host": tuning.host,
             "pins": tuning.engine.workers,
             "xdp": tuning.engine.xdp,
@@ -187,13 +188,15 @@ class Designer:
             self._stock[build] = parse_config(text, f"The suricata.yaml of the build {build}")
         return self._stock[build]
 
-    def _require_kernel_args(self, profile: str, tuning: TuningPlan) -> None:
-        left_over = set(tuning.host["unwanted_kernel_args"]) & set(self.receiver["kernel_args"])
-        if left_over and not self.design.hosts.allow_reboot:
+    def _kernel_args(self, profile: str, tuning: TuningPlan) -> list[str]:
+        hosts, booted = self.design.hosts, booted_arguments(self.receiver)
+        wanted = [*" ".join(hosts.kernel_arguments).split(), *boot_arguments(tuning, self.receiver, hosts.allow_reboot)]
+        if wanted != booted and not hosts.allow_reboot:
             raise InputError(
-                f"tuning: {profile} cannot run while the receiver is booted with {' '.join(sorted(left_over))}. "
-                "Set allow_reboot: true for it, or provision it with receiver_tuning: none."
+                f"tuning: {profile} needs a boot with the added kernel arguments [{' '.join(wanted)}], and the "
+                f"receiver has [{' '.join(booted)}]. Set allow_reboot: true for it, or make that profile its receiver_tuning."
             )
+        return wanted
 
 
 def _require_possible_threads(

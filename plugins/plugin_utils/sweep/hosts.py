@@ -19,6 +19,7 @@ class Hosts:
     tuning_profiles: Json
     allow_reboot: bool
     shared_machine: bool
+    kernel_arguments: list[str]
 
     @property
     def shared_kernel(self) -> bool:

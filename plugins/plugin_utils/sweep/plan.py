@@ -11,7 +11,7 @@ from ..builds import resolve_build
 from ..config.base import read_base
 from ..config.settings import refuse_managed, settings_of
 from ..matrix.expand import Cell
-from ..matrix.factors import RATES
+from ..matrix.factors import CONFIG, RATES
 from ..matrix.file import Matrix
 from ..rules import Ruleset, prepare_rules
 from ..traffic.replay import ReplayPlan, plan_replay
@@ -70,6 +70,10 @@ def make_plan(matrix: Matrix, site: Mapping[str, Any]) -> Plan:
         cell.factors["tuning"] = tuning if tuning in site["tuning_profiles"] else tuning.lower()
         refuse_managed(settings_of(cell.factors))
     profiles = [load_profile(name, site["tuning_profiles"]) for name in labels("tuning")]
+    for profile in profiles:
+        refuse_managed(
+            settings_of({CONFIG + key: value for key, value in (profile.config | profile.scaled_config).items()})
+        )
     for name in labels("suricata"):
         resolve_build(name, site["builds"])
     # Look for every file before spending time on any.

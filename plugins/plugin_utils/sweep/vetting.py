@@ -11,18 +11,29 @@ from ....analysis.suribench.record import Engine
 from ..config.base import parse_config
 from ..config.settings import documented_settings, refuse_unknown, sections_of, settings_of
 from ..errors import InputError
-from .design import Design
+from .design import Design, Experiment
 from .hosts import Json
 
 # Settings that every release takes, and that a stock file may not show.
 ALWAYS_KNOWN = {"af-packet.ring-size": "2048", "max-pending-packets": "1024", "default-packet-size": "1514"}
 
 
+def _users_settings(design: Design, experiment: Experiment) -> Json:
+    """What the matrix and the user's own profiles set. The shipped profiles suit every release that takes them."""
+    own = design.hosts.tuning_profiles.values()
+    written = {
+        key for profile in own for part in ("config", "scaled_config") for key in (profile or {}).get(part) or {}
+    }
+    return {key: value for key, value in experiment.engine["settings"].items() if key in written} | settings_of(
+        experiment.factors
+    )
+
+
 def lookups(design: Design) -> dict[str, list[str]]:
     """For each binary, the keys to look for in it: Suricata reads some that its own file does not show."""
     keys: dict[str, set[str]] = defaultdict(set)
     for experiment in design.experiments:
-        keys[experiment.engine["binary"]].update(settings_of(experiment.factors))
+        keys[experiment.engine["binary"]].update(_users_settings(design, experiment))
     return {binary: sorted(names) for binary, names in keys.items() if names}
 
 
@@ -33,7 +44,7 @@ def vet(design: Design, tests: Mapping[str, Json], found: Mapping[str, list[str]
     for experiment in design.experiments:
         engine, factors = experiment.engine, experiment.factors
         name = str(factors["suricata"])
-        if settings := settings_of(factors):
+        if settings := _users_settings(design, experiment):
             if name not in known:
                 stock = design.hosts.builds[name]["stock_config_text"] or ""
                 trees = [parse_config(stock, f"The suricata.yaml of {name}")] if stock else []

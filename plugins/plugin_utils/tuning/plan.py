@@ -43,6 +43,7 @@ class TuningPlan:
     host: dict[str, Any]  # For apply_host, drift and module host_tuning.
     engine: EnginePlan
     kernel_args: list[str]
+    isolation: list[str]  # The optional part of kernel_args, isolcpus first.
     not_applied: list[str]  # apply_host adds those that the host refuses when asked.
 
 
@@ -86,7 +87,6 @@ def _plan(profile: Profile, chosen: Mapping[str, Any], runmode: str, host: Mappi
     if profile.isolate and not isolation:
         lacking.append(f"CPU isolation: it takes pinned workers and {_CPUS_FOR_ISOLATION} CPUs")
     kernel_args = [*isolation, *profile.kernel_args]
-    others = {arg for irq_core in (False, True) for arg in _isolation(lay_out(host, irq_core), host)[:1]}
     engine = _engine(profile, runmode, host, layout, {name: plan.workers for name, plan in plans.items()})
     return TuningPlan(
         factors=_factors(profile, host["nics"][0], plans[host["nics"][0]["name"]]),
@@ -94,10 +94,10 @@ def _plan(profile: Profile, chosen: Mapping[str, Any], runmode: str, host: Mappi
             "nics": [plan.options for plan in plans.values()],
             **knobs,
             "kernel_args": kernel_args,
-            "unwanted_kernel_args": sorted(others - set(kernel_args)),
         },
         engine=engine,
         kernel_args=kernel_args,
+        isolation=isolation,
         not_applied=[*(note for plan in plans.values() for note in plan.not_applied), *lacking, *_sharing(engine)],
     )
 

@@ -2,10 +2,8 @@
 - name: Describe the host
   ansible.builtin.import_tasks: describe.yml
 
-- name: Get a kernel that can do the profile's XDP
-  when:
-    - __receiver_oldest_kernel | length > 0
-    - __receiver_host.kernel | regex_search('\d+\.\d+') is version(__receiver_oldest_kernel, '<')
+- name: Get a kernel that can do what the profile asks
+  when: __receiver_needs_kernel_first
   block:
     - name: Boot a newer kernel
       ansible.builtin.include_tasks: kernel.yml
@@ -20,6 +18,8 @@
     tuning_nics: "{{ receiver_interfaces }}"
     tuning_profile: "{{ receiver_tuning }}"
     tuning_mtu: "{{ test_nic_mtu | default(none) }}"
+  # Check mode has booted no new kernel to plan for.
+  when: not (ansible_check_mode and __receiver_needs_kernel_first)
 
 - name: Boot the profile's kernel arguments
   ansible.builtin.import_tasks: kernel.yml

@@ -15,8 +15,13 @@
   register: __sweep_read
 
 - name: Get rules from suricata-update first
-  when: __sweep_read.needs_updated_rules is defined
+  when: __sweep_read.update_settings is defined
   block:
+    - name: Take the receiver's settings for it
+      ansible.builtin.set_fact: # noqa: var-naming[no-jinja]
+        "{{ item.key }}": "{{ item.value }}"
+      loop: "{{ __sweep_read.update_settings | dict2items }}"
+
     - name: Run suricata-update
       ansible.builtin.include_role:
         name: suribench.lab.suricata_update
@@ -27,13 +32,13 @@
 
 - name: Keep the plan
   ansible.builtin.set_fact:
-    __sweep_planned: "{{ __sweep_reread if __sweep_read.needs_updated_rules is defined else __sweep_read }}"
+    __sweep_planned: "{{ __sweep_reread if __sweep_read.update_settings is defined else __sweep_read }}"
 
 - name: Name the sweep's hosts
   ansible.builtin.add_host:
     name: "{{ __sweep_planned[item] }}"
     groups: sweep_{{ item }}s
-    suricata_build_names: "{{ __sweep_planned.builds }}"
-    suricata_build_xdp: "{{ __sweep_planned.needs_ebpf }}"
+    sweep_builds: "{{ __sweep_planned.builds }}"
+    sweep_needs_ebpf: "{{ __sweep_planned.needs_ebpf }}"
   loop: [receiver, sender]
   changed_when: false

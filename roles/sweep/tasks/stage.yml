@@ -12,6 +12,7 @@
     facts: "{{ __sweep_facts }}"
     builds: "{{ suricata_build_facts }}"
     tuning_profiles: "{{ tuning_profiles | default({}) }}"
+    kernel_arguments: "{{ receiver_kernel_arguments | default([]) }}"
     allow_reboot: "{{ allow_reboot | default(false) }}"
     shared_machine: "{{ shared_machine | default(false) }}"
   register: __sweep_design

@@ -176,13 +176,11 @@ def test_a_container_refuses_kernel_wide_settings(machine):
     assert host.changes == []
 
 
-def test_another_profiles_isolation_is_drift(machine):
+def test_isolation_that_is_not_booted_is_listed(machine):
     host = machine()
     assert "has not booted" in apply_host(wanted(host))["not_applied"][-1]
     host.put("/proc/cmdline", " ".join(wanted(host)["kernel_args"]))
     assert apply_host(wanted(host))["not_applied"] == []
-    apply_host(wanted(host, "none"))
-    assert [row["setting"] for row in drift(wanted(host, "none"))] == ["host kernel_args"]
 
 
 def test_a_host_without_ethtool_is_described_and_is_not_clean(machine):

@@ -14,7 +14,11 @@ from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.hosts import H
 from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.plan import make_plan
 
 TEMPLATE = Path(__file__).parents[3] / "roles/sweep/templates/suricata.yaml.j2"
-PROFILES = {"pinned": {"layout": "irq_core"}}
+PROFILES = {
+    "pinned": {"layout": "irq_core"},
+    "bold": {"kernel_args": ["mitigations=off"]},
+    "pasted": {"config": {"af-packet.copy-iface": "eth0"}},
+}
 
 
 def render(variables):
@@ -25,16 +29,16 @@ def render(variables):
 
 @pytest.fixture
 def design(machine, tmp_path, tmp_path_factory):
-    facts = {**machine("E5-2680").describe(), "kernel_args": [], "booted_at": "1"}
+    facts = {**machine("E5-2680").describe(), "kernel_args": [], "booted_at": "1", "grub": True}
 
-    def design(version, factors, **host):
+    def design(version, factors, reboot=False, **host):
         (tmp_path / "m.yml").write_text(f"matrix: {{{factors}}}")
         cache = tmp_path_factory.getbasetemp() / "cache"
         site = {"tuning": "none", "tuning_profiles": PROFILES, "builds": {}, "cache": cache, "flow_budget": 1 << 30}
         ebpf = not version.startswith("3.")
         build = dict.fromkeys(("binary", "sha256", "profiling", "classification_config", "reference_config"))
         build |= {"version": version, "ebpf": ebpf, "ebpf_files": {"xdp_filter": "/x.bpf"} if ebpf else {}}
-        hosts = Hosts("r", "s", {"r": facts | host, "s": facts}, {"package": build}, PROFILES, False, False)
+        hosts = Hosts("r", "s", {"r": facts | host, "s": facts}, {"package": build}, PROFILES, reboot, False, [])
         return Designer(make_plan(read_matrix(tmp_path / "m.yml"), site), hosts, render).run()
 
     return design
@@ -68,6 +72,8 @@ def test_each_release_gets_its_own_spelling(design, version, worker_set, shape, 
     ("version", "factors", "message"),
     [
         ("3.0.1", "tuning: septun1", "lacks the setting af-packet"),
+        ("7.0.10", "tuning: pasted", "would forward the replay"),
+        ("7.0.10", "tuning: bold", "allow_reboot"),
         ("3.2.1", "xdp: driver", "lacks the setting xdp-mode"),
         ("7.0.10", "config.af-packet.use-mmap: no", "no longer has the setting af-packet.use-mmap"),
         ("4.1.9", "runmode: autofp, capture_threads: 4, worker_threads: 2", "no more capture_threads"),
@@ -86,7 +92,30 @@ def test_open_factors_are_labelled_with_the_values_in_force(design):
     assert {"cluster_type": "cluster_qm", "capture_threads": 14, "xdp": "driver"}.items() <= cell.factors.items()
 
 
-def test_a_cell_is_refused_while_another_profiles_cpus_are_isolated(design):
-    isolated = design("8.0.4", "tuning: septun2").experiments[0].kernel_args
+def booted_with(*ours):
+    return ["ro", f"suribench.arguments={len(ours)}", *ours]
+
+
+# As provisioned for two test interfaces: more CPUs than a sweep on the first one needs.
+WIDE_ISOLATION = ["isolcpus=1-15", "nohz_full=1-15", "rcu_nocbs=1-15", "irqaffinity=0"]
+
+
+@pytest.mark.parametrize(
+    ("reboot", "host", "isolcpus"),
+    [
+        (True, {}, ["isolcpus=1-7,9-15"]),
+        (False, {}, []),
+        (True, {"grub": False}, []),
+        (True, {"kernel_args": ["isolcpus=3"]}, []),
+        (False, {"kernel_args": booted_with(*WIDE_ISOLATION)}, ["isolcpus=1-15"]),
+    ],
+)
+def test_cpus_are_isolated_where_the_host_can_boot_so(design, reboot, host, isolcpus):
+    assert design("8.0.4", "tuning: septun2", reboot, **host).experiments[0].kernel_args[:1] == isolcpus
+
+
+@pytest.mark.parametrize("ours", [WIDE_ISOLATION, ["mitigations=off"]])
+def test_a_cell_never_runs_on_another_profiles_arguments(design, ours):
+    assert design("8.0.4", "tuning: none", True, kernel_args=booted_with(*ours)).experiments[0].kernel_args == []
     with pytest.raises(InputError, match="allow_reboot"):
-        design("8.0.4", "tuning: none", kernel_args=isolated)
+        design("8.0.4", "tuning: none", kernel_args=booted_with(*ours))

@@ -1,0 +1,39 @@
+"""The kernel arguments of a tuning profile on one host."""
+
+from __future__ import annotations
+
+DOCUMENTATION = """
+name: boot_arguments
+short_description: List the kernel arguments that a host is to boot with under a tuning profile
+description: CPU isolation is optional, and is left out where the host may not or cannot boot with it.
+author: The suribench maintainers
+positional: host, tuning_profiles, allow_reboot
+options:
+  _input: {description: The profile's name., type: str, required: true}
+  host: {description: The C(host) that M(suribench.lab.host_info) returns., type: dict, required: true}
+  tuning_profiles: {description: The inventory's own profiles., type: dict, required: true}
+  allow_reboot: {description: Whether the host may be rebooted., type: bool, required: true}
+"""
+
+EXAMPLES = """
+arguments: "{{ 'septun2' | suribench.lab.boot_arguments(described.host, {}, true) }}"
+"""
+
+RETURN = """
+_value: {description: The arguments., type: list, elements: str}
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..plugin_utils.tuning import boot
+from ..plugin_utils.tuning.plan import plan_tuning
+
+
+def boot_arguments(name: str, host: Mapping[str, Any], profiles: Mapping[str, Any], allow_reboot: bool) -> list[str]:
+    return boot.boot_arguments(plan_tuning(name, {}, host, profiles), host, allow_reboot)
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable]:
+        return {"boot_arguments": boot_arguments}
