@@ -26,6 +26,8 @@ FOLLOW_FROM_LOSS = ("backlog", "missed canaries")
 class Cell:
     factors: dict[str, FactorValue]
     planned: int | None = None
+    # The factors in which the matrix overrode the tuning profile or the host.
+    overrides: Sequence[str] = ()
     attempts: list[Trial] = field(default_factory=list)
     _samples: dict[str, Floats] = field(default_factory=dict, repr=False)
 
@@ -101,7 +103,10 @@ class Cell:
 
 def make_cells(trials: Iterable[Trial], plan: Sequence[Mapping[str, Any]]) -> list[Cell]:
     """The planned cells in the plan's order, then any others in the order of their factors."""
-    planned = {entry["id"]: Cell(dict(entry["factors"]), entry.get("repetitions")) for entry in plan}
+    planned = {
+        entry["id"]: Cell(dict(entry["factors"]), entry.get("repetitions"), entry.get("overrides", ()))
+        for entry in plan
+    }
     by_factors = {_identity(cell.factors): cell for cell in planned.values()}
     others = []
     for trial in trials:
@@ -140,7 +145,9 @@ def varying(cells: Sequence[Cell]) -> list[str]:
 def telling(cells: Sequence[Cell], names: Sequence[str], given: Sequence[str] = ()) -> list[str]:
     """`names` without those that only follow from the others, as a profile's settings follow from its name."""
     kept = list(names)
-    for name in reversed(names):
+    # What the user chose may be the cause of a difference, even where another factor tells the cells apart.
+    chosen = {name for cell in cells for name in cell.overrides}
+    for name in reversed([name for name in names if name not in chosen]):
         others = [other for other in kept if other != name]
         if levels(cells, [*given, *others]) == levels(cells, [*given, *kept]):
             kept = others

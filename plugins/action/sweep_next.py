@@ -19,7 +19,8 @@ class ActionModule(Step):
         hosts, experiments = design.hosts, design.experiments
         stored = read_trials(run["folder"])
         due = outstanding(experiments, stored, run["began"], run["attempts"])
-        label = dict(zip((e.id for e in experiments), labels(e.factors for e in experiments), strict=True))
+        typed = [{name: value for name, value in e.factors.items() if name not in e.filled_in} for e in experiments]
+        label = dict(zip((e.id for e in experiments), labels(typed), strict=True))
         behind = [trial for trial in stored if trial.run == run["began"]]
         place = {
             "number": len(stored),

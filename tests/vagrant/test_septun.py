@@ -68,7 +68,7 @@ def test_a_filter_bypasses_with_a_closed_ledger_and_every_canary(run, tuning, xd
     (row,) = run.valid(tuning=tuning, xdp=xdp)
     assert row["bypassed"] > 0 and row["bypassed_bytes"] > 60 * row["bypassed"]
     assert (row["decoded"] + row["bypassed"], row["unaccounted"], row["alerts"]) == (20000, 0, 40)
-    assert row["host_cpu_percent"] > 0
+    assert row["host_cpu_percent"] > 0.9 * row["cpu_percent"]
 
 
 def test_only_the_symmetric_key_keeps_flows_on_one_thread(run):
@@ -79,6 +79,7 @@ def test_only_the_symmetric_key_keeps_flows_on_one_thread(run):
     assert symmetric["capture_threads"] == driver["capture_threads"] > 1
     assert symmetric["wrong_thread"] == 0
     assert driver["wrong_thread"] > 100
+    assert re.search(r"Flows were split.*rss_key=driver", run.output)
 
 
 def test_mark_one_spreads_one_queue_over_pinned_workers(run):

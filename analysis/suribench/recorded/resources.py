@@ -14,8 +14,8 @@ from ..record import Series, Thread, Trial
 
 Sample = dict[str, Any]
 
-# Columns of a core's ticks. Idle, iowait and steal are not work.
-BUSY, SOFTIRQ = (0, 1, 2, 5, 6), (6,)
+# Columns of a core's ticks: idle, iowait and steal; and softirq.
+NOT_WORKING, SOFTIRQ = (3, 4, 7), (6,)
 # Ticks are too coarse for a rate over less.
 SHORTEST_STEP_S = 0.25
 PACKET_THREADS = ("W#", "RX#", "AFPacket", "RxAFP", "Detect")
@@ -78,10 +78,12 @@ def add_receiver(trial: Trial, window: Window, shared_kernel: bool) -> None:
     trial.series["cpu_percent"] = _rates(samples, window.began, _process_cpu)
     trial.series["memory_mib"] = _levels(samples, window.began, _process_memory)
     if not shared_kernel:
-        trial.measures["host_cpu_percent"] = window.percent(_host_cpu(BUSY))
+        trial.measures["host_cpu_percent"] = max(0, window.percent(_host_cpu))
         trial.measures["host_memory_mib"] = round(max(map(_host_memory, samples)), 1)
-        trial.series["host_cpu_percent"] = _rates(samples, window.began, _host_cpu(BUSY))
-        trial.series["host_softirq_percent"] = _rates(samples, window.began, _host_cpu(SOFTIRQ))
+        trial.series["host_cpu_percent"] = _rates(samples, window.began, _host_cpu)
+        trial.series["host_softirq_percent"] = _rates(
+            samples, window.began, lambda sample: _core_seconds(sample, SOFTIRQ)
+        )
         trial.series["host_memory_mib"] = _levels(samples, window.began, _host_memory)
 
     counted = {thread.name: thread for thread in trial.threads}
@@ -120,8 +122,13 @@ def _process_memory(sample: Sample) -> float:
     return _total(sample, "rss_kib") / 1024
 
 
-def _host_cpu(columns: tuple[int, ...]) -> Callable[[Sample], float]:
-    return lambda sample: sum(core[column] for core in sample["cores"] for column in columns) / sample["ticks_per_s"]
+def _core_seconds(sample: Sample, columns: tuple[int, ...]) -> float:
+    return sum(core[column] for core in sample["cores"] for column in columns) / sample["ticks_per_s"]
+
+
+def _host_cpu(sample: Sample) -> float:
+    """The kernel times idleness but only samples work, at each tick, and so misses the short bursts of a packet load."""
+    return sample["t"] * len(sample["cores"]) - _core_seconds(sample, NOT_WORKING)
 
 
 def _host_memory(sample: Sample) -> float:
@@ -139,5 +146,5 @@ def _rates(samples: list[Sample], began: float, cpu_seconds: Callable[[Sample], 
     steps = [(before, after) for before, after in pairwise(samples) if after["t"] - before["t"] >= SHORTEST_STEP_S]
     return Series(
         [round(after["t"] - began, 3) for _, after in steps],
-        [round(100 * (cpu_seconds(b) - cpu_seconds(a)) / (b["t"] - a["t"]), 1) for a, b in steps],
+        [round(100 * max(0, cpu_seconds(b) - cpu_seconds(a)) / (b["t"] - a["t"]), 1) for a, b in steps],
     )

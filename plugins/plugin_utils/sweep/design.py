@@ -46,6 +46,9 @@ class Experiment:
     traffic: Json
     kernel_args: list[str]
     not_applied: list[str]
+    # The factors that the matrix left to the tuning profile or the host, and those that it did not.
+    filled_in: list[str] = field(default_factory=list)
+    overrides: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -83,13 +86,15 @@ class Designer:
             if key not in self._fitted:
                 self._fitted[key] = self._fit(asked)
             cells.append(Cell(cell.factors | self._fitted[key][0], cell.repetitions))
-            fits[cell_id(cells[-1].factors)] = self._fitted[key]
+            fits[cell_id(cells[-1].factors)] = cell.factors, *self._fitted[key]
         copies = {}
         for cell in distinct(cells):
             name = cell_id(cell.factors)
-            _, engine, tuning = fits[name]
+            typed, in_force, engine, tuning = fits[name]
             traffic, wanted = order_traffic(plan, cell.factors, design.hosts)
             copies[digest(wanted)] = wanted
+            overrides = [factor for factor in in_force if typed[factor] is not None]
+            filled_in = [factor for factor in in_force if factor not in overrides]
             design.experiments.append(
                 Experiment(
                     name,
@@ -99,6 +104,8 @@ class Designer:
                     traffic,
                     engine["kernel_args"],
                     tuning.not_applied,
+                    filled_in,
+                    overrides,
                 )
             )
         design.copies = list(copies.values())
@@ -194,7 +201,7 @@ class Designer:
         if wanted != booted and not hosts.allow_reboot:
             raise InputError(
                 f"tuning: {profile} needs a boot with the added kernel arguments [{' '.join(wanted)}], and the "
-                f"receiver has [{' '.join(booted)}]. Set allow_reboot: true for it, or make that profile its receiver_tuning."
+                f"receiver has [{' '.join(booted)}]. Set allow_reboot: true, or provision it with that profile."
             )
         return wanted
 

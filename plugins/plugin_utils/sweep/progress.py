@@ -53,4 +53,5 @@ def _outcome(trial: Trial) -> str:
     measures = trial.measures
     others = [name for name in trial.shortfalls if name != "loss"]
     verdict = "loss-free" if trial.loss_free else ", ".join([f"loss {measures['loss_percent']:.3g}%", *others])
-    return f"decoded {measures['decoded']:,} of {measures['sent']:,}, CPU {measures['cpu_percent']:.0f}%, {verdict}"
+    bypassed = f", bypassed {measures['bypassed']:,}" if measures["bypassed"] else ""
+    return f"decoded {measures['decoded']:,}{bypassed} of {measures['sent']:,}, CPU {measures['cpu_percent']:.0f}%, {verdict}"

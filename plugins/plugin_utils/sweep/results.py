@@ -51,7 +51,10 @@ def open_results(design: Design, found: Json, named: Path | None, root: Path, ho
     folder = folder or _new_folder(root, matrix)
     claim(folder / CLAIM, holder, f"The results folder {folder}", f"the matrix {matrix.path}")
 
-    cells = {e.id: {"id": e.id, "factors": e.factors, "repetitions": e.repetitions} for e in design.experiments}
+    cells = {
+        e.id: {"id": e.id, "factors": e.factors, "repetitions": e.repetitions, "overrides": e.overrides}
+        for e in design.experiments
+    }
     stored = {trial.name.partition("-")[0] for trial in folder.glob("trials/[!.]*")}
     earlier = [cell for cell in old["cells"] if cell["id"] in stored - cells.keys()] if old else []
     _write(
