@@ -127,7 +127,7 @@ def _core_seconds(sample: Sample, columns: tuple[int, ...]) -> float:
 
 
 def _host_cpu(sample: Sample) -> float:
-    """The kernel times idleness but only samples work, at each tick, and so misses the short bursts of a packet load."""
+    """The kernel times idleness, but samples work at each tick and so misses the short bursts of a packet load."""
     return sample["t"] * len(sample["cores"]) - _core_seconds(sample, NOT_WORKING)
 
 

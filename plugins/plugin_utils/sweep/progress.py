@@ -54,4 +54,5 @@ def _outcome(trial: Trial) -> str:
     others = [name for name in trial.shortfalls if name != "loss"]
     verdict = "loss-free" if trial.loss_free else ", ".join([f"loss {measures['loss_percent']:.3g}%", *others])
     bypassed = f", bypassed {measures['bypassed']:,}" if measures["bypassed"] else ""
-    return f"decoded {measures['decoded']:,}{bypassed} of {measures['sent']:,}, CPU {measures['cpu_percent']:.0f}%, {verdict}"
+    packets = f"decoded {measures['decoded']:,}{bypassed} of {measures['sent']:,}"
+    return f"{packets}, CPU {measures['cpu_percent']:.0f}%, {verdict}"
