@@ -1,11 +1,14 @@
 # `make sweep` and `make test` do all the set-up on a fresh Debian or Ubuntu machine.
 
+SHELL := bash
 PYTHON ?= python3
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # Ansible's tasks have no terminal, so a password that sudo remembers does not reach them.
 ASK_PASSWORD = $(if $(SUDO),$(shell sudo -kn true 2>/dev/null || echo --ask-become-pass))
 PLAYBOOK = $(BIN)/ansible-playbook $(ASK_PASSWORD)
+# The tests run many playbooks, so they ask once.
+WITH_PASSWORD = $(if $(ASK_PASSWORD),read -rsp 'sudo password: ' ANSIBLE_BECOME_PASS && echo && export ANSIBLE_BECOME_PASS &&)
 APT_INSTALL = $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends
 
 .NOTPARALLEL:
@@ -32,11 +35,11 @@ test-unit: .venv/.test-tools
 	$(BIN)/pytest -q tests/unit tests/analysis
 
 test-lab: .venv/.test-tools
-	$(BIN)/pytest -q tests/lab
+	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab
 
 # The tests need bare guests, so this replaces a Vagrant lab that is up. After a failure it stays, to be looked at.
 test-vagrant: .venv/.test-tools vagrant-down vagrant-up
-	$(BIN)/pytest -q tests/vagrant
+	$(WITH_PASSWORD) $(BIN)/pytest -q tests/vagrant
 	$(MAKE) vagrant-down
 
 .venv/.installed: requirements.txt analysis/pyproject.toml
