@@ -1,4 +1,14 @@
 ---
+- name: Refuse --limit, which would skip the plan or one of the pair
+  hosts: all:localhost
+  gather_facts: false
+  tasks:
+    - name: Refuse --limit
+      ansible.builtin.fail:
+        msg: A sweep takes no --limit. Choose its receiver with -e sweep_receiver=NAME.
+      when: ansible_limit is defined and inventory_hostname == ansible_play_hosts_all[0]
+      any_errors_fatal: true
+
 - name: Check the matrix and plan the sweep
   hosts: localhost
   gather_facts: false

@@ -53,7 +53,7 @@ host:
     booted_at: {description: When the kernel booted; containers on one kernel agree on it., type: str}
     tcpreplay: {description: Its version if it is installed., type: str}
     nics:
-      description: What M(suribench.lab.nic_info) returns, with C(originals), C(node), C(abilities) and C(queue_irqs).
+      description: Each interface's driver, link, C(settings), C(originals), C(node), C(abilities) and C(queue_irqs).
       type: list
 """
 

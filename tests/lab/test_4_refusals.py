@@ -55,6 +55,10 @@ def test_an_unsafe_interface(lab, tmp_path, interfaces, cause):
     assert cause in with_interfaces(lab, tmp_path, **interfaces).sweep(tmp_path, "matrix: {pps: 10k}").error
 
 
+def test_a_limit_that_would_skip_the_plan(lab, tmp_path):
+    assert "sweep_receiver" in lab.sweep(tmp_path, "matrix: {pps: 10k}", "--limit", "receiver,sender").error
+
+
 def test_a_cable_that_leads_elsewhere(lab, tmp_path):
     lab.ssh("receiver", "ip link set rx1 up")
     error = with_interfaces(lab, tmp_path, sender="tx1").sweep(tmp_path, "matrix: {pps: 10k}").error
