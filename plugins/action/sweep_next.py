@@ -10,6 +10,8 @@ from ..plugin_utils.sweep.schedule import outstanding, round_of
 from ..plugin_utils.sweep.step import Step
 from ..plugin_utils.tuning.boot import booted_arguments
 
+BATCH_SIZE = 8
+
 
 class ActionModule(Step):
     ARGUMENTS: ClassVar = {"round": {"type": "int", "required": True}}
@@ -62,4 +64,6 @@ class ActionModule(Step):
                 }
             )
             booted = experiment.kernel_args
-        return {"trials": trials}
+        batches = [trials[first : first + BATCH_SIZE] for first in range(0, len(trials), BATCH_SIZE)]
+        self.keep("batches", batches)
+        return {"batches": list(range(len(batches)))}

@@ -4,7 +4,7 @@ DOCUMENTATION = """
 module: sweep_next
 short_description: List the trials of one round
 description:
-  - Returns C(trials), shuffled from the matrix's seed, with the retries of earlier rounds first.
+  - Shuffles them from the matrix's seed, retries first, and returns C(batches) for M(suribench.lab.sweep_batch).
   - Runs on the controller, as a step of the role C(sweep).
 author: The suribench maintainers
 options:

@@ -4,9 +4,9 @@
     round: "{{ __sweep_round }}"
   register: __sweep_due
 
-- name: Run the trials
-  ansible.builtin.include_tasks: trial.yml
-  loop: "{{ __sweep_due.trials }}"
+# Ansible expands a whole loop of includes before it runs the first, and takes minutes over a thousand.
+- name: Run them in batches
+  ansible.builtin.include_tasks: batch.yml
+  loop: "{{ __sweep_due.batches }}"
   loop_control:
-    loop_var: __sweep_trial
-    label: "{{ __sweep_trial.id }}"
+    loop_var: __sweep_batch
