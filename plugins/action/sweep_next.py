@@ -32,7 +32,8 @@ class ActionModule(Step):
             "left_trials": len(due),
             "left_traffic_s": sum(trial.experiment.traffic["seconds"] for trial in due),
         }
-        reboots = any(e.kernel_args != booted_arguments(hosts.facts[hosts.receiver]) for e in experiments)
+        standing = booted_arguments(hosts.facts[hosts.receiver])
+        reboots = any(e.kernel_args != standing for e in experiments)
 
         trials, booted = [], None
         for trial in round_of(due, args["round"], design.plan.matrix.seed):

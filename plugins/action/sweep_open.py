@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from ...analysis.suribench.store import read_trials
-from ..plugin_utils.sweep.progress import counted
+from ...analysis.suribench.text import counted
 from ..plugin_utils.sweep.results import now, open_results
 from ..plugin_utils.sweep.schedule import outstanding
 from ..plugin_utils.sweep.step import Step

@@ -5,10 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, ClassVar
 
+from ...analysis.suribench.text import counted
 from ..plugin_utils.matrix.file import find_matrix, read_matrix
 from ..plugin_utils.sweep.pair import check_inventory, choose_receiver
 from ..plugin_utils.sweep.plan import make_plan
-from ..plugin_utils.sweep.progress import counted, duration
+from ..plugin_utils.sweep.progress import duration
 from ..plugin_utils.sweep.results import check_usable
 from ..plugin_utils.sweep.step import Step, plain
 

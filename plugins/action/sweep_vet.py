@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
+from ...analysis.suribench.text import counted
 from ..plugin_utils.sweep import provenance
-from ..plugin_utils.sweep.progress import counted
 from ..plugin_utils.sweep.step import Step
 from ..plugin_utils.sweep.vetting import vet
 

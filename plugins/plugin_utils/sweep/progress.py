@@ -15,10 +15,6 @@ def duration(seconds: float) -> str:
     return f"{hours} h {minutes:02} min" if hours else f"{minutes} min {rest:02} s" if minutes else f"{rest} s"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def labels(cells: Iterable[Factors]) -> list[str]:
     """Name each cell by the factors that vary."""
     cells = list(cells)

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ....analysis.suribench.record import Engine
+from ....analysis.suribench.text import counted
 from ..tuning.profiles import load_profile
 from .design import Design, digest
 from .hosts import Json
@@ -79,7 +80,7 @@ def changes(old: Json, new: Json) -> list[str]:
         if old[section][label]["sha256"] != new[section][label]["sha256"]
     ]
     if changed := sum(old["configs"].get(cell, config) != config for cell, config in new["configs"].items()):
-        found.append(f"the configuration of {changed} {'cell' if changed == 1 else 'cells'}")
+        found.append(f"the configuration of {counted(changed, 'cell')}")
     return sorted(found) + list(_host_changes(old["hosts"], new["hosts"]))
 
 
