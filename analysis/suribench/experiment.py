@@ -8,20 +8,23 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from .as_run import Mismatches, mismatches
-from .cells import Cell, factor_names, label, levels, make_cells, marked, telling, varying
+from .cells.cell import Cell
+from .cells.checksums import Mismatches, mismatches
+from .cells.factors import factor_names, label, levels, marked, telling, varying
+from .cells.groups import Group, dividing_factors, group_by_traffic, naming
+from .cells.load_axis import LoadAxis, load_axis
+from .cells.overhead import Overhead, overheads
+from .cells.profiles import Profiles, read_profiles
+from .cells.ranking import Standing, rank
+from .cells.rates import Rate
+from .cells.scaling import Step, scaling
+from .cells.sorting import make_cells
+from .cells.timeline import Curve, curves
 from .discover import find_trials
-from .overhead import Overhead, overheads
-from .profiles import Profiles, read_profiles
-from .ranking import Standing, rank
-from .rates import Rate
 from .record import InputError, Trial
-from .scaling import Step, scaling
 from .search import ZERO_LOSS, Settings, searches_of
 from .store import read_sweep, read_trials
 from .text import value_text
-from .timeline import Curve, curves
-from .traffic import Group, dividing_factors, group_by_traffic, naming
 
 # What a tuning profile sets, and its name already says.
 PROFILE_FACTORS = ("xdp", "cluster_type", "rss_key", "rss_queues", "nic_ring")
@@ -77,6 +80,10 @@ class Experiment:
     @cached_property
     def scaling(self) -> dict[Cell, Step]:
         return {} if self.is_search else scaling(self.cells)
+
+    @cached_property
+    def load_axis(self) -> LoadAxis | None:
+        return None if self.is_search else load_axis(self.cells)
 
     @cached_property
     def profiles(self) -> Profiles:

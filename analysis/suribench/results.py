@@ -9,11 +9,10 @@ from typing import Any
 
 import pandas as pd
 
+from .conclusions.findings import find
+from .conclusions.notices import notices
 from .experiment import Experiment
-from .findings import find
-from .notices import notices
-from .profile_tables import PROFILE_TABLES
-from .tables import summary_table, timeline_table, trials_table
+from .tables import PROFILE_TABLES, summary_table, timeline_table, trials_table
 
 
 class Results:

@@ -5,16 +5,17 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterable
 
-from .answer import answer
-from .cells import Cell, telling
+from .cells.cell import Cell
+from .cells.factors import telling
+from .cells.groups import LOAD_FACTORS
+from .cells.ranking import Standing
+from .conclusions.answer import answer
+from .conclusions.findings import find
+from .conclusions.notices import notices
 from .experiment import Experiment
-from .findings import find
-from .notices import notices
-from .ranking import Standing
 from .report.section import Table
 from .report.sections import sections
 from .text import aligned, number, printable
-from .traffic import LOAD_FACTORS
 
 WIDTH = 120
 MEASURE_COLUMNS = {

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from analysis.samples import trial
 from ansible_collections.suribench.lab.analysis.suribench import stats
-from ansible_collections.suribench.lab.analysis.suribench.cells import Cell
+from ansible_collections.suribench.lab.analysis.suribench.cells.cell import Cell
+from ansible_collections.suribench.lab.analysis.suribench.cells.timeline import curves
 from ansible_collections.suribench.lab.analysis.suribench.record import Series
-from ansible_collections.suribench.lab.analysis.suribench.timeline import curves
 
 
 @pytest.mark.parametrize(("count", "ranks"), [(6, (1, 6)), (8, (1, 8)), (9, (2, 8)), (30, (10, 21)), (100, (40, 61))])

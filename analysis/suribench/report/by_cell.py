@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..cells import Cell, live
-from ..effects import TITLES, all_know
+from ..cells.cell import Cell, live
+from ..cells.effects import TITLES, all_know
+from ..cells.ranking import criteria
+from ..cells.threads import balance, cpu_by_thread
 from ..experiment import Experiment
-from ..ranking import criteria
-from ..threads import balance, cpu_by_thread
-from .plot import COLOURS, INK, Figure, Spec, View, error_bars, in_row_panel, literal, row_layout, rule_above
+from .plot import COLOURS, INK, Figure, Spec, View, error_bars, in_row_panel, literal, paged, row_layout, rule_above
 
 ROWS_PER_VIEW = 30
 BLUE, ORANGE, GREEN, RED, PURPLE = COLOURS[:5]
@@ -147,15 +147,6 @@ def _pages(experiment: Experiment, has_data: Callable[[Cell], bool]) -> list[tup
     if len(everything) <= ROWS_PER_VIEW or len(everything) < 4 * len(groups):
         groups = [("", everything)]
     return [page for name, cells in groups for page in paged(name, cells, ROWS_PER_VIEW)]
-
-
-def paged(name: str, items: list[Any], size: int) -> list[tuple[str, list[Any]]]:
-    if len(items) <= size:
-        return [(name, items)] if items else []
-    return [
-        (f"{name}{': ' if name else ''}{start + 1} to {min(start + size, len(items))}", items[start : start + size])
-        for start in range(0, len(items), size)
-    ]
 
 
 def _dots(x: Sequence[float], y: Sequence[int], name: str, panel: int, **marker: Any) -> Spec:

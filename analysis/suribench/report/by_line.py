@@ -6,13 +6,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..answer import LoadAxis, load_axis
-from ..cells import Cell, label, live
-from ..effects import TITLES, all_know
+from ..cells.cell import Cell, live
+from ..cells.effects import TITLES, all_know
+from ..cells.factors import label
+from ..cells.load_axis import LoadAxis
+from ..cells.timeline import CUMULATIVE, Curve
 from ..experiment import Experiment
-from ..timeline import CUMULATIVE, Curve
-from .by_cell import paged
-from .plot import COLOURS, Figure, Spec, View, error_bars, line_style, marker_style, on_panel, panel_layout, wrapped
+from .plot import (
+    LINES_PER_VIEW,
+    TIME_AXIS,
+    Figure,
+    Spec,
+    View,
+    curve_trace,
+    error_bars,
+    line_trace,
+    marker_style,
+    paged,
+    panel_layout,
+)
 
 LEVELS = (
     "cpu_percent",
@@ -27,10 +39,7 @@ LEVELS = (
     "runtime_memory_mib",
     "guest_memory_mib",
 )
-LINES_PER_VIEW = len(COLOURS)
-TIME_AXIS = "Seconds from the start of traffic"
 MOST_TICKS = 6
-FEW_POINTS = 4
 LOG_AXIS_FROM_RATIO = 30
 AXIS_TITLES = {
     "load": "Concurrent replays",
@@ -46,7 +55,7 @@ def load_figure(experiment: Experiment) -> Figure:
     figure = Figure("load", "Loss against load", caption, [])
     measures = ["loss_percent"] if all_know(live(experiment.cells), "loss_percent") else ["dropped", "decoded"]
     measures = [name for name in (*measures, "cpu_percent") if all_know(live(experiment.cells), name)]
-    if not measures or (axis := load_axis(experiment)) is None:
+    if not measures or (axis := experiment.load_axis) is None:
         return figure
     loads = sorted(set(axis.position.values()))
     x_axis: Spec = {"rangemode": "normal", "tickvals": loads if len(loads) <= MOST_TICKS else None}
@@ -119,15 +128,3 @@ def _over_time(
             layout = panel_layout(TIME_AXIS, [TITLES[panel] for panel in panels])
             figure.views.append(View(name, data, layout))
     return figure
-
-
-def curve_trace(curve: Curve, name: str, style: int, panel: int = 0, in_legend: bool = True) -> Spec:
-    line = line_trace(curve.seconds.tolist(), curve.median.round(2).tolist(), name, panel, in_legend) | line_style(
-        style
-    )
-    return line | {"mode": "lines" if len(curve.seconds) > FEW_POINTS else "lines+markers"}
-
-
-def line_trace(x: Sequence[float], y: Sequence[float], name: str, panel: int, in_legend: bool) -> Spec:
-    legend = {"name": wrapped(name), "legendgroup": name, "showlegend": in_legend and bool(name)}
-    return {"type": "scatter", "x": x, "y": y, "cliponaxis": False} | legend | on_panel(panel)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..profiles import CpuProfile, Frame
+from ..cells.profiles import CpuProfile, Frame
 from .plot import INK, Spec, View, literal
 
 LEAST_SHARE = 0.002

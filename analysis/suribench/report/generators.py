@@ -6,13 +6,11 @@ from itertools import zip_longest
 
 import numpy as np
 
-from ..cells import Cell
+from ..cells.cell import Cell
+from ..cells.timeline import Curve
 from ..experiment import Experiment
 from ..record import Series, Trial
-from ..timeline import Curve
-from .by_cell import paged
-from .by_line import LINES_PER_VIEW, TIME_AXIS, curve_trace
-from .plot import Figure, View, panel_layout
+from .plot import LINES_PER_VIEW, TIME_AXIS, Figure, View, curve_trace, paged, panel_layout
 from .section import Entry, Section, cell_table, median_entry
 
 STEADINESS = {"wanted_pps": "Packets/s wanted", "achieved_pps": "Packets/s", "pps_variation_percent": "Variation %"}

@@ -14,14 +14,14 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from .. import __version__
-from ..answer import answer
-from ..cells import Cell, live
-from ..effects import all_know, has_runtime
+from ..cells.baseline import against_baseline
+from ..cells.cell import Cell, live
+from ..cells.effects import all_know, has_runtime
+from ..cells.overhead import same_work
+from ..conclusions.answer import answer
+from ..conclusions.findings import find
+from ..conclusions.notices import notices
 from ..experiment import Experiment
-from ..findings import find
-from ..notices import notices
-from ..overhead import same_work
-from ..tables import against_baseline
 from ..text import counted, leaf_text, leaves, number
 from .by_cell import alert_figure, ledger_figure, ranking_figure, thread_figure
 from .by_line import load_figure, time_figures

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from math import isnan
 
+from ..cells.pairs import COMPARED, Difference, difference, mix, on_pair, pairs_of
 from ..experiment import Experiment
-from ..pairs import COMPARED, Difference, difference, mix, on_pair, pairs_of
 from ..text import listed
 from .section import Entry, Section, Table, median_entry
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from math import ceil, isnan
 from typing import Any
 
-from ..cells import Cell
+from ..cells.cell import Cell
+from ..cells.timeline import Curve
 
 Spec = dict[str, Any]
 
@@ -19,7 +20,11 @@ DASHES = ("solid", "dash", "dot", "dashdot")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "hexagon", "star")
 INK, GRID = "#1f2933", "#e6e9ed"
 PANELS_PER_ROW = 3
+LINES_PER_VIEW = len(COLOURS)
 LABEL_WIDTH = 60
+# A line of no more points than this gets markers.
+FEW_POINTS = 4
+TIME_AXIS = "Seconds from the start of traffic"
 
 
 @dataclass
@@ -38,6 +43,15 @@ class Figure:
     caption: str
     views: list[View]
     first_view: int = 0
+
+
+def paged(name: str, items: list[Any], size: int) -> list[tuple[str, list[Any]]]:
+    if len(items) <= size:
+        return [(name, items)] if items else []
+    return [
+        (f"{name}{': ' if name else ''}{start + 1} to {min(start + size, len(items))}", items[start : start + size])
+        for start in range(0, len(items), size)
+    ]
 
 
 def literal(text: str) -> str:
@@ -67,6 +81,16 @@ def marker_style(index: int, hollow: Sequence[bool]) -> Spec:
     symbol = style["marker"]["symbol"]
     style["marker"]["symbol"] = [f"{symbol}-open" if is_hollow else symbol for is_hollow in hollow]
     return style | {"mode": "lines+markers"}
+
+
+def curve_trace(curve: Curve, name: str, style: int, panel: int = 0, in_legend: bool = True) -> Spec:
+    line = line_trace(curve.seconds.tolist(), curve.median.round(2).tolist(), name, panel, in_legend)
+    return line | line_style(style) | {"mode": "lines" if len(curve.seconds) > FEW_POINTS else "lines+markers"}
+
+
+def line_trace(x: Sequence[float], y: Sequence[float], name: str, panel: int, in_legend: bool) -> Spec:
+    legend = {"name": wrapped(name), "legendgroup": name, "showlegend": in_legend and bool(name)}
+    return {"type": "scatter", "x": x, "y": y, "cliponaxis": False} | legend | on_panel(panel)
 
 
 def error_bars(cells: Sequence[Cell], measure: str, colour: str = INK) -> Spec:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..cells import Cell
+from ..cells.cell import Cell
+from ..cells.profiles import STATES, Calls, CpuProfile, Frame, site_text
 from ..experiment import Experiment
-from ..profiles import STATES, Calls, CpuProfile, Frame, site_text
 from ..text import natural_order, number
 from .flame import flame_view
 from .plot import Figure, View, literal, row_layout

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..cells import Cell
+from ..cells.cell import Cell
+from ..cells.rates import Rate, bits_text, inspected_percent
 from ..experiment import Experiment
-from ..rates import Rate, bits_text, inspected_percent
 from ..search import CEILING, GOALS, PARTIAL_LOSS, ZERO_LOSS, busiest_percent, rate
 from ..text import number
 from .plot import Figure, View, line_style, on_panel, panel_layout

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..cells import Cell
+from ..cells.cell import Cell
 from ..experiment import Experiment
 from ..text import number
 from .plot import Figure

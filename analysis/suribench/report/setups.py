@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from math import isnan
 
-from ..cells import Cell
+from ..cells.cell import Cell
+from ..cells.overhead import Overhead, Shift, limits_lacking, same_work
 from ..experiment import Experiment
-from ..overhead import Overhead, Shift, limits_lacking, same_work
 from ..text import listed, number
-from .by_line import TIME_AXIS, curve_trace
-from .plot import Figure, View, panel_layout
+from .plot import TIME_AXIS, Figure, View, curve_trace, panel_layout
 from .section import Entry, Section, Table, cell_table, median_entry
 
 CPU, PER_PACKET, MEMORY = "CPU (% of a core)", "CPU per packet (us)", "Memory (MiB)"

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from itertools import product
 
-from ..as_run import PARTS, checksums, references
-from ..cells import Cell, marked
+from ..cells.cell import Cell
+from ..cells.checksums import PARTS, checksums, references
+from ..cells.factors import marked
 from ..experiment import Experiment
 from ..text import counted, leaf_text, listed
 from .section import Entry, Section, Table

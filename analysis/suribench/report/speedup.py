@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from math import isnan
 
-from ..cells import DECODED_PPS, Cell, label, levels, marked, telling
-from ..effects import TITLES
+from ..cells.cell import DECODED_PPS, Cell
+from ..cells.effects import TITLES
+from ..cells.factors import label, levels, marked, telling
+from ..cells.scaling import THREAD_FACTORS, Step
+from ..cells.threads import balance
 from ..experiment import Experiment
-from ..scaling import THREAD_FACTORS, Step
 from ..text import number
-from ..threads import balance
-from .by_cell import paged
-from .by_line import LINES_PER_VIEW, line_trace
-from .plot import Figure, View, error_bars, marker_style, panel_layout
+from .plot import LINES_PER_VIEW, Figure, View, error_bars, line_trace, marker_style, paged, panel_layout
 from .section import Entry, Section, cell_table, median_entry
 
 # Lines that differ only in these are drawn together.

@@ -1,31 +1,24 @@
-"""The tables, as DataFrames and as CSV files."""
+"""The measures by trial, by cell and over time."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .cells import DECODED_PPS, Cell
-from .experiment import Experiment
-from .overhead import Overhead
-from .pairs import mix_text
-from .ranking import Standing
-from .rates import search_columns
-from .record import MEASURES, TIMINGS, Trial
-from .scaling import Step
-from .text import value_text
-from .traffic import Group
+from ..cells.baseline import against_baseline
+from ..cells.cell import Cell
+from ..cells.groups import Group
+from ..cells.overhead import Overhead
+from ..cells.pairs import mix_text
+from ..cells.ranking import Standing
+from ..cells.rates import search_columns
+from ..cells.scaling import Step
+from ..experiment import Experiment
+from ..record import MEASURES, TIMINGS, Trial
 
-OVERHEADS = {
-    "cpu_overhead_percent": "cpu_percent",
-    "memory_overhead_percent": "memory_mib",
-    "host_cpu_overhead_percent": "host_cpu_percent",
-    "host_memory_overhead_percent": "host_memory_mib",
-}
 TRIAL_COLUMNS = {
     "loss_free": "boolean",
     "shortfalls": "str",
@@ -44,7 +37,6 @@ TRIAL_COLUMNS = {
     "out_of_memory": "boolean",
     "probe": "str",
 }
-FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def trials_table(experiment: Experiment) -> pd.DataFrame:
@@ -135,25 +127,6 @@ def _thread_speedup(step: Step | None) -> dict[str, Any]:
     return {"thread_speedup": step.speedup if step else np.nan, "thread_speedup_capped": step and step.capped}
 
 
-def against_baseline(cell: Cell, baseline: Cell | None) -> dict[str, float]:
-    """Speed-up is the ratio of packets handled; when a file is read, of packets handled per second."""
-    if baseline is None or cell.out_of_memory or baseline.out_of_memory:
-        return dict.fromkeys(["speedup", *OVERHEADS], np.nan)
-    overheads = {
-        name: 100 * (_ratio(cell.median(measure), baseline.median(measure)) - 1) for name, measure in OVERHEADS.items()
-    }
-    return {"speedup": _ratio(_work_done(cell), _work_done(baseline)), **overheads}
-
-
-def _work_done(cell: Cell) -> float:
-    handled = cell.median("decoded") + cell.median("bypassed", 0)
-    return cell.median(DECODED_PPS) if cell.offline else handled
-
-
-def _ratio(value: float, reference: float) -> float:
-    return value / reference if reference else np.nan
-
-
 def timeline_table(experiment: Experiment) -> pd.DataFrame:
     rows = [
         (cell, name, *point)
@@ -178,17 +151,3 @@ def with_factors(experiment: Experiment, cells: Sequence[Cell], table: pd.DataFr
         for name in experiment.factors
     }
     return pd.concat([pd.DataFrame(factors, index=table.index), table], axis=1)
-
-
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    texts = table.astype(object).where(table.notna(), None).map(_csv_text)
-    texts.rename(columns=_csv_text).to_csv(path, index=False, encoding="utf-8")
-
-
-def _csv_text(value: object) -> str:
-    if isinstance(value, float) and not value.is_integer():
-        return f"{value:.12g}" if abs(value) >= 1000 else f"{value:.7g}"
-    # A spreadsheet would run such text as a formula; the apostrophe marks it as text.
-    if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS):
-        return f"'{value}"
-    return value_text(value)

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import isclose, isnan
 
-from .cells import Cell, label, telling, varying
-from .record import InputError
-from .text import natural_order, number
+from ..record import InputError
+from ..text import natural_order, number
+from .cell import Cell
+from .factors import label, telling, varying
 
 # `rate`, `speed` and `pcap` are no factors of a matrix, but people give these names to their folders.
 RATE_FACTORS = ("pps", "mbps", "multiplier", "rate", "speed")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .cells import Cell
-from .text import number
+from ..text import number
+from .cell import Cell
 
 MORE_IS_BETTER = ("decoded", "alerts", "achieved_pps", "zero_loss_pps", "partial_loss_pps", "inspected_percent")
 CPU_FLOOR_POINTS = 0.5

@@ -4,52 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import NamedTuple
 
-from .cells import Cell, label, levels, marked, telling
-from .experiment import Experiment
-from .ranking import OPEN, Standing, falls_short
-from .rates import Rate, bits_text
-from .search import ZERO_LOSS
-from .text import counted, listed, number
-from .traffic import LOAD_FACTORS, RATE_FACTORS
+from ..cells.cell import Cell
+from ..cells.factors import label, levels
+from ..cells.ranking import OPEN, Standing, falls_short
+from ..cells.rates import Rate, bits_text
+from ..experiment import Experiment
+from ..search import ZERO_LOSS
+from ..text import counted, listed, number
 
 MOST_SENTENCES = 6
 MOST_NAMES = 3
 DOUBTS = {"too few trials": " (too few trials to be sure)", "undecided": " (undecided)"}
-
-
-class LoadAxis(NamedTuple):
-    """The load of each cell, and the cells that differ in nothing else, by label and in order of load."""
-
-    title: str
-    position: dict[Cell, float]
-    lines: dict[str, list[Cell]]
-    line_factors: list[str]
-
-
-def load_axis(experiment: Experiment) -> LoadAxis | None:
-    """The load factor with the most values; where rates were given in several ways, the rate sent."""
-    cells = [cell for cell in experiment.cells if cell.results and not cell.offline]
-    names = [name for name in experiment.varying if name in LOAD_FACTORS]
-    if not names or not cells or experiment.is_search:
-        return None
-    title = max(names, key=lambda name: levels(cells, [name]))
-    position = {cell: value for cell in cells if isinstance(value := cell.factors.get(title), int | float)}
-    along = [title]
-    if len(position) < len(cells):
-        if not all(cell.knows("achieved_pps") for cell in cells):
-            return None
-        position = {cell: round(cell.median("wanted_pps", cell.median("achieved_pps"))) for cell in cells}
-        along, title = [title, *RATE_FACTORS], "packets/s"
-    others = [name for name in experiment.varying if name not in along]
-    # Only the trial's length may follow from the load; any other factor makes a line of its own.
-    lengths = telling(cells, [name for name in others if name in ("loops", "duration")], along)
-    others = telling(cells, [name for name in others if name not in ("loops", "duration") or name in lengths])
-    lines: dict[str, list[Cell]] = {marked(cell, label(cell, others)): [] for cell in cells}
-    for cell in sorted(cells, key=position.__getitem__):
-        lines[marked(cell, label(cell, others))].append(cell)
-    return LoadAxis(title, position, lines, others)
 
 
 def answer(experiment: Experiment) -> list[str]:
@@ -169,7 +135,7 @@ def _lead(ranked: list[Standing], leaders: int) -> str:
 
 
 def _capacities(experiment: Experiment, profiled: bool) -> Iterator[str]:
-    axis = load_axis(experiment)
+    axis = experiment.load_axis
     if axis is None or len(axis.lines) > MOST_SENTENCES:
         return
     for name, cells in axis.lines.items():

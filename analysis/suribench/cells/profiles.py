@@ -9,10 +9,10 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from .cells import Cell
-from .record import InputError, Trial
-from .recorded.profile import FILE, PERF_ITSELF, packet_calls
-from .store import read_versioned
+from ..record import InputError, Trial
+from ..recorded.profile import FILE, PERF_ITSELF, packet_calls
+from ..store import read_versioned
+from .cell import Cell
 
 # What a thread can be doing, and its title.
 STATES = {

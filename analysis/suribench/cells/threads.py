@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .cells import Cell
-from .record import Trial
+from ..record import Trial
+from .cell import Cell
 
 MIN_WORK = 100
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .record import Trial
-from .search import PARTIAL_LOSS, ZERO_LOSS, Bounds, Search, rate
-from .text import number
+from ..record import Trial
+from ..search import PARTIAL_LOSS, ZERO_LOSS, Bounds, Search, rate
+from ..text import number
 
 # How each goal's columns begin.
 NAMES = {ZERO_LOSS: "zero_loss", PARTIAL_LOSS: "partial_loss"}

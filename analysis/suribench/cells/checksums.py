@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .cells import Cell, alike, levels
+from .cell import Cell
+from .factors import alike, levels
 from .overhead import LIMITS, bare_cell
 
 PARTS = ("binary", "libraries", "rules", "config")

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from .cells import Cell
-from .experiment import Experiment
-from .logs import parse_console
-from .logs.console import FILTER_FAILED
-from .record import Trial
-from .text import listed, number
-from .threads import balance
+from ..cells.cell import Cell
+from ..cells.threads import balance
+from ..experiment import Experiment
+from ..logs import parse_console
+from ..logs.console import FILTER_FAILED
+from ..record import Trial
+from ..text import listed, number
 
 RATE_MISSED_BELOW = 0.98
 SEEN_BY_PEERS_BELOW = 0.95

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from math import isnan, nan
 from typing import NamedTuple
 
-from .cells import DECODED_PPS, Cell, alike, levels
+from .cell import DECODED_PPS, Cell
 from .effects import SmallestEffect
+from .factors import alike, levels
 
 THREAD_FACTORS = ("capture_threads", "worker_threads")
 

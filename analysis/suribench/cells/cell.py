@@ -1,28 +1,25 @@
-"""Trials grouped into cells: one cell for each combination of factors."""
+"""A cell: the trials of one combination of factors, and their medians."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import isfinite
-from typing import Any
 
 import numpy as np
 
-from .record import FactorValue, Trial
-from .search import ZERO_LOSS, Search
-from .stats import Floats, median_interval, quantile
-from .text import natural_order, value_text
+from ..record import FactorValue, Trial
+from ..search import ZERO_LOSS, Search
+from ..stats import Floats, median_interval, quantile
+from ..text import value_text
 
 # A cell is unstable where the middle half of its trials spans more than both: a share of the median, and an amount.
 STABLE_SPREAD = {"decoded": (0.1, 0), "loss_percent": (0.25, 2), "cpu_percent": (0.2, 2)}
 MIN_TRIALS_FOR_SPREAD = 3
 RARE = 0.1
 FOLLOW_FROM_LOSS = ("backlog", "missed canaries")
-# What a trial had that was stored before these factors existed.
-DEFAULTS: dict[str, FactorValue] = {"nics": 1, "profile": "none", "reset": "engine"}
 PROFILERS = ("cpu", "syscalls")
 # Derived measures: packets per second, and with a CPU measure in front, microseconds per packet.
 DECODED_PPS, PER_PACKET = "decoded_pps", "_per_packet"
@@ -60,7 +57,7 @@ class Cell:
     @cached_property
     def accelerator(self) -> str:
         """For a guest, "kvm" or "emulation"."""
-        return next(filter(None, map(_accelerator, self.attempts)), "")
+        return next(filter(None, map(accelerator_of, self.attempts)), "")
 
     @property
     def emulated(self) -> bool:
@@ -149,101 +146,8 @@ class Cell:
         return len(sample) >= MIN_TRIALS_FOR_SPREAD and spread > max(share * self.median(measure), amount)
 
 
-def make_cells(trials: Iterable[Trial], plan: Sequence[Mapping[str, Any]]) -> list[Cell]:
-    """The planned cells in the plan's order, then any others in the order of their factors."""
-    planned = {
-        entry["id"]: Cell(dict(entry["factors"]), entry.get("repetitions"), entry.get("overrides", ()))
-        for entry in plan
-    }
-    by_factors = {_identity(cell.factors): cell for cell in planned.values()}
-    by_id, others = dict(planned), []
-    for trial in trials:
-        cell = by_id.get(trial.cell) or by_factors.get(_identity(trial.factors))
-        if cell is None:
-            cell = by_factors[_identity(trial.factors)] = Cell(dict(trial.factors))
-            others.append(cell)
-        if trial.cell:
-            by_id[trial.cell] = cell
-        # The trial knows what was in force, such as a ring size that the driver rounded.
-        cell.factors.update(trial.factors)
-        cell.attempts.append(trial)
-    fill_defaults([*planned.values(), *others])
-    names = factor_names(others)
-    others.sort(key=lambda cell: [natural_order(value) for value in cell.key(names)])
-    cells = [*planned.values(), *others]
-    for cell in cells:
-        cell.attempts.sort(key=lambda trial: (trial.repetition or 0, trial.attempt or 0))
-    return [part for cell in cells for part in _by_accelerator(cell)]
-
-
-def fill_defaults(cells: Sequence[Cell]) -> None:
-    """Give a sweep's cells the default of each factor that only other cells have."""
-    for name in DEFAULTS.keys() & factor_names(cells):
-        for cell in cells:
-            if cell.factors.get(name) is None and (cell.planned or any(trial.cell for trial in cell.attempts)):
-                cell.factors[name] = DEFAULTS[name]
-
-
-def _accelerator(trial: Trial) -> str:
+def accelerator_of(trial: Trial) -> str:
     return trial.ran.get("accelerator") or ""
-
-
-def _by_accelerator(cell: Cell) -> list[Cell]:
-    """A sweep may be resumed after KVM came or went. No median may span both."""
-    parts: dict[str, list[Trial]] = {}
-    for trial in cell.attempts:
-        parts.setdefault(_accelerator(trial) or cell.accelerator, []).append(trial)
-    return [replace(cell, attempts=part, _samples={}) for part in parts.values()] if len(parts) > 1 else [cell]
-
-
-def _identity(factors: Mapping[str, FactorValue]) -> frozenset[tuple[str, str]]:
-    said = {name: value for name, value in factors.items() if value not in (None, DEFAULTS.get(name))}
-    return frozenset((name, value_text(value)) for name, value in said.items())
-
-
-def factor_names(cells: Iterable[Cell]) -> list[str]:
-    return list(dict.fromkeys(name for cell in cells for name in cell.factors))
-
-
-def levels(cells: Iterable[Cell], names: Sequence[str]) -> int:
-    """How many combinations of these factors occur."""
-    return len({cell.key(names) for cell in cells})
-
-
-def varying(cells: Sequence[Cell]) -> list[str]:
-    return [name for name in factor_names(cells) if levels(cells, [name]) > 1]
-
-
-def telling(cells: Sequence[Cell], names: Sequence[str], given: Sequence[str] = ()) -> list[str]:
-    """`names` without those that only follow from the others, as a profile's settings follow from its name."""
-    kept = list(names)
-    # What the user chose may be the cause of a difference, even where another factor tells the cells apart.
-    chosen = {name for cell in cells for name in cell.overrides}
-    for name in reversed([name for name in names if name not in chosen]):
-        others = [other for other in kept if other != name]
-        if levels(cells, [*given, *others]) == levels(cells, [*given, *kept]):
-            kept = others
-    return kept
-
-
-def label(cell: Cell, names: Sequence[str]) -> str:
-    pairs = zip(names, cell.key(names), strict=True)
-    text = ", ".join(f"{name.removeprefix('config.')}={value}" for name, value in pairs if value)
-    return text or ("default" if names else "")
-
-
-def marked(cell: Cell, name: str) -> str:
-    """A cell's name, with the warning that its figures are an emulator's."""
-    return f"{name} (emulated)".strip() if cell.emulated else name
-
-
-def alike(cells: Iterable[Cell], but: Iterable[str]) -> list[list[Cell]]:
-    """The sets of cells that differ in no factor but these."""
-    ignored = set(but)
-    sets: dict[frozenset[tuple[str, str]], list[Cell]] = {}
-    for cell in cells:
-        sets.setdefault(_identity({k: v for k, v in cell.factors.items() if k not in ignored}), []).append(cell)
-    return list(sets.values())
 
 
 def live(cells: Sequence[Cell]) -> list[Cell]:

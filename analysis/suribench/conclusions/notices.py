@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from .cells import Cell
-from .experiment import Experiment
-from .pairs import pair_notices
-from .stopping import ENOUGH_TRIALS
-from .text import counted, leaves, listed
+from ..cells.cell import Cell
+from ..cells.pairs import pair_notices
+from ..experiment import Experiment
+from ..stopping import ENOUGH_TRIALS
+from ..text import counted, leaves, listed
 
 
 def notices(experiment: Experiment) -> list[str]:

@@ -8,8 +8,9 @@ from functools import cached_property
 from math import isclose, nan
 from typing import NamedTuple
 
-from .cells import PER_PACKET, Cell, alike
-from .stats import shift
+from ..stats import shift
+from .cell import PER_PACKET, Cell
+from .factors import alike
 
 # A container or guest is often given these where bare metal has none.
 LIMITS = ("memory", "cpus", "swappiness")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .cells import Cell
-from .stats import Floats
+from ..stats import Floats
+from .cell import Cell
 
 CUMULATIVE = ("captured", "decoded", "dropped")
 MAX_CHECKPOINTS = 300

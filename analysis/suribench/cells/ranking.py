@@ -9,12 +9,12 @@ from typing import Literal
 
 import numpy as np
 
-from .cells import Cell
+from ..stats import ALPHA, false_discovery_cutoff, p_exceeds, shown_close
+from ..stopping import ENOUGH_TRIALS
+from ..text import number
+from .cell import Cell
 from .effects import SmallestEffect, all_know, has_runtime, worsening
-from .stats import ALPHA, false_discovery_cutoff, p_exceeds, shown_close
-from .stopping import ENOUGH_TRIALS
-from .text import number
-from .traffic import Group
+from .groups import Group
 
 EFFECT = SmallestEffect()
 # Among many obvious differences, a false discovery rate alone would let the best cell beat its equals by luck.

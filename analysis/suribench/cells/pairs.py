@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .cells import Cell
-from .stats import shift
-from .text import counted, listed
+from ..stats import shift
+from ..text import counted, listed
+from .cell import Cell
 
 COMPARED = {"decoded": "decoded packets", "achieved_pps": "packet rate", "cpu_percent": "CPU", "memory_mib": "memory"}
 # In percent. A smaller difference is in the table only.

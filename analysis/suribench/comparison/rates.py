@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import inf, nan
 
-from .cells import Cell
-from .effects import SmallestEffect
-from .rates import NAMES, Rate
+from ..cells.cell import Cell
+from ..cells.effects import SmallestEffect
+from ..cells.rates import NAMES, Rate
 
 INSPECTED = "inspected_percent"
 

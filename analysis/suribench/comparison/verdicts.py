@@ -1,26 +1,18 @@
-"""Decide whether a candidate's results are worse than a baseline's."""
+"""The tests between the cells of two sweeps, and their verdicts."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from enum import IntEnum
 from math import comb, nan
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from .cells import Cell, fill_defaults, label, levels, marked, telling
-from .effects import MORE_IS_BETTER, SmallestEffect, all_know, has_runtime, worsening
-from .experiment import Experiment
-from .rate_comparison import rate_rows
-from .record import InputError
-from .stats import ALPHA, holm_cutoff, p_exceeds
-from .stopping import ENOUGH_TRIALS
-from .text import leaf_text, leaves, listed
-from .traffic import TRAFFIC_FACTORS, same_traffic, sent_text
+from ..cells.cell import Cell
+from ..cells.effects import MORE_IS_BETTER, SmallestEffect, all_know, has_runtime, worsening
+from ..stats import ALPHA, holm_cutoff, p_exceeds
+from ..stopping import ENOUGH_TRIALS
 
 # The chance, shared among all tests, that noise alone looks enough like a regression to withhold a pass.
 SUSPICION = 0.1
@@ -32,25 +24,6 @@ LARGE_RANGES = 2
 HIDDEN_SHORTFALL = "hidden_shortfall"
 # The percentage of trials that ran out of memory.
 OUT_OF_MEMORY = "out_of_memory"
-COLUMNS = ["cell", "measure", "baseline", "candidate", "baseline_trials", "candidate_trials", "p", "verdict"]
-
-
-class Outcome(IntEnum):
-    """The values are the command's exit codes."""
-
-    PASSED = 0
-    REGRESSION = 1
-    UNDECIDED = 3
-
-
-@dataclass
-class Comparison:
-    """`table` has a row per cell and measure; `differences` has one per fact that differs in the provenances."""
-
-    outcome: Outcome
-    table: pd.DataFrame
-    differences: pd.DataFrame
-    new_cells: list[str]
 
 
 class _Cutoffs(NamedTuple):
@@ -106,60 +79,10 @@ class _Test:
         return "within noise" if abs(change) > smallest else "same"
 
 
-def compare(baseline: Path | str, candidate: Path | str, min_effect: float = 5, min_loss: float = 0.1) -> Comparison:
-    """Compare two folders of results or logs, cell by cell. Raises InputError where no cell matches.
-
-    A change matters above `min_effect` percent of the baseline; a change in loss must also exceed `min_loss`
-    percentage points. The chance of a false regression is below 5% for the comparison as a whole.
-    """
-    effect = SmallestEffect(min_effect, min_loss)
-    before, after = Experiment(baseline), Experiment(candidate)
-    if before.is_search != after.is_search:
-        search, other = (before, after) if before.is_search else (after, before)
-        raise InputError(f"{search.folder} holds a search, and {other.folder} does not. Compare two of a kind.")
-    fill_defaults([*before.cells, *after.cells])
-    names = _matching_factors(before, after)
-    partners = _partners(before.cells, after.cells, names)
-    if not partners:
-        raise InputError(_mismatch(before, after, names))
-    shown = telling([*before.cells, *after.cells], names)
-    pairs = {_name(cell, shown): (cell, partners.get(cell, Cell({}))) for cell in before.cells}
-    if before.is_search:
-        rows = [row for name, pair in pairs.items() for row in rate_rows(name, *pair, effect)]
-    else:
-        rows = _sweep_rows(pairs, effect)
-    table = pd.DataFrame(rows, columns=COLUMNS)
-    verdicts = set(table["verdict"])
-    undecided = Outcome.UNDECIDED if "too few trials" in verdicts else Outcome.PASSED
-    return Comparison(
-        Outcome.REGRESSION if "regression" in verdicts else undecided,
-        table,
-        _differences(before, after, names, pairs),
-        [_name(cell, shown) for cell in after.cells if cell not in partners.values()],
-    )
-
-
-def _sweep_rows(pairs: dict[str, tuple[Cell, Cell]], effect: SmallestEffect) -> list[tuple[object, ...]]:
+def sweep_rows(pairs: dict[str, tuple[Cell, Cell]], effect: SmallestEffect) -> list[tuple[object, ...]]:
     tests = [test for name, pair in pairs.items() for test in _tests(name, *pair, effect)]
     starved = [_out_of_memory_row(name, *pair) for name, pair in pairs.items() if _ran_out_of_memory(*pair)]
     return [*starved, *_rows(tests, effect)]
-
-
-def _name(cell: Cell, factors: list[str]) -> str:
-    return marked(cell, label(cell, factors) or "all trials")
-
-
-def _partners(before: list[Cell], after: list[Cell], names: list[str]) -> dict[Cell, Cell]:
-    """Each baseline cell's candidate, where it has one. An emulated guest is another experiment than one under KVM."""
-    candidates: dict[tuple[str, ...], list[Cell]] = {}
-    for cell in after:
-        candidates.setdefault(cell.key(names), []).append(cell)
-    partners = {}
-    for cell in before:
-        for other in candidates.get(cell.key(names), []):
-            if {cell.accelerator, other.accelerator} != {"kvm", "emulation"}:
-                partners[cell] = other
-    return partners
 
 
 def _ran_out_of_memory(baseline: Cell, candidate: Cell) -> bool:
@@ -203,30 +126,6 @@ def _level_needed(family: list[_Test]) -> float:
     return 1.001 * len(family) * hardest
 
 
-def _matching_factors(before: Experiment, after: Experiment) -> list[str]:
-    """A setting that each side holds fixed is what is being compared. Traffic and profiler must always match."""
-    traffic = set(TRAFFIC_FACTORS)
-    if any(cell.profiler for cell in (*before.cells, *after.cells)):
-        traffic.add("profile")
-    if _trace_hashes(before) and _trace_hashes(before) == _trace_hashes(after):
-        traffic.remove("trace")
-    matched = {*before.varying, *after.varying, *traffic}
-    return [name for name in dict.fromkeys([*before.factors, *after.factors]) if name in matched]
-
-
-def _trace_hashes(experiment: Experiment) -> set[str]:
-    return {value for path, value in leaves(experiment.provenance.get("traces", {})) if path[-1:] == ("sha256",)}
-
-
-def _mismatch(before: Experiment, after: Experiment, names: list[str]) -> str:
-    shown = [name for name in names if levels([*before.cells, *after.cells], [name]) > 1]
-    have = [listed([_name(cell, shown) for cell in side.cells], 3) for side in (before, after)]
-    return (
-        f"No cell is in both folders: {before.folder} has {have[0]}, and {after.folder} has {have[1]}. "
-        "Run the same matrix for both, or name folders at the same depth."
-    )
-
-
 def _tests(name: str, baseline: Cell, candidate: Cell, effect: SmallestEffect) -> Iterator[_Test]:
     knows_loss = baseline.knows("loss_percent") and (candidate.knows("loss_percent") or not candidate.trials)
     losses = ["loss_percent"] if knows_loss else ["decoded", "dropped"]
@@ -259,39 +158,3 @@ def _row(test: _Test, verdict: str) -> tuple[object, ...]:
     medians = test.baseline.median(test.measure), test.candidate.median(test.measure)
     p = min(test.p_worse, test.p_better) if test.trials else nan
     return test.name, test.measure, *medians, *map(len, test.samples), p, verdict
-
-
-def _differences(
-    before: Experiment, after: Experiment, matched: list[str], pairs: dict[str, tuple[Cell, Cell]]
-) -> pd.DataFrame:
-    old, new = _facts(before, matched), _facts(after, matched)
-    rows = [
-        (fact, *_differing_lines(old.get(fact, ""), new.get(fact, "")))
-        for fact in old | new
-        if old.get(fact, "") != new.get(fact, "")
-    ]
-    rows += [
-        (f"sent in {name}", *map(sent_text, pair))
-        for name, pair in pairs.items()
-        if all(cell.knows("sent") and not cell.offline for cell in pair)
-        and not before.is_search
-        and not same_traffic(*pair)
-    ]
-    rows += [
-        (f"accelerator in {name}", baseline.accelerator, candidate.accelerator)
-        for name, (baseline, candidate) in pairs.items()
-        if candidate.trials and baseline.emulated != candidate.emulated
-    ]
-    return pd.DataFrame(rows, columns=["fact", "baseline", "candidate"])
-
-
-def _facts(experiment: Experiment, matched: list[str]) -> dict[str, str]:
-    fixed = {name: value for name, value in experiment.cells[0].factors.items() if name not in matched}
-    return {".".join(path): leaf_text(value) for path, value in leaves({"factor": fixed, **experiment.provenance})}
-
-
-def _differing_lines(old: str, new: str) -> tuple[str, ...]:
-    """Of a long text, such as the build information, only what differs."""
-    lines = [[" ".join(line.split()) for line in text.splitlines()] for text in (old, new)]
-    common = set(lines[0]) & set(lines[1])
-    return tuple("; ".join(line for line in side if line not in common) for side in lines)
