@@ -128,3 +128,10 @@ def test_like_runs_of_many_noisy_cells_normally_pass(tmp_path):
     outcomes = [compare(sweep(f"a{n}"), sweep(f"b{n}")).outcome for n in range(40)]
     assert outcomes.count(1) <= 4
     assert outcomes.count(0) >= 32
+
+
+@pytest.mark.parametrize(("name", "digest", "code"), [("a.pcap", "1", 0), ("moved.pcap", "1", 0), ("a.pcap", "2", 2)])
+def test_a_trace_is_known_by_its_content(run, name, digest, code):
+    sides = [("a.pcap", "1"), (name, digest)]
+    cells = [[({"trace": trace}, trials())] for trace, _ in sides]
+    assert run(*cells, provenances=[{"traces": {trace: {"sha256": sha256}}} for trace, sha256 in sides])[0] == code

@@ -295,3 +295,24 @@ def test_a_stats_record_with_something_else_for_a_count_is_not_used(tmp_path, pa
     (tmp_path / "eve.json").write_text(eve_record(5, counters(500, alerts=5)) + json.dumps(event) + "\n")
     row = load(tmp_path).trials.iloc[0]
     assert (row["decoded"], row["alerts"], "damaged" in row["notes"]) == (500, 5, True)
+
+
+def test_a_cell_whose_trials_ran_other_libraries_is_found_without_a_second_setup(tmp_path):
+    results = load(write_sweep(tmp_path, [({}, costing(40)[:3] + costing(40, ran={"libraries": "f" * 64})[:3])]))
+    assert list(results.findings["evidence"]) == ["the checksum of libraries differs from one trial to the next"]
+
+
+@pytest.mark.parametrize(
+    ("factors", "threads"),
+    [
+        ({}, [Thread("W#01", 500), Thread("W#02", 500)]),
+        ({"worker_threads": 4}, [Thread("RX#01", 900), Thread("W#01", sessions=60), Thread("W#02", sessions=60)]),
+    ],
+    ids=["workers", "autofp"],
+)
+def test_workers_that_got_nothing_count_though_the_log_omits_them(summary, factors, threads):
+    def attempts():
+        return trials(traffic_s=10, threads_started=4, details={"threads": threads})
+
+    _, text = summary([(factors | {"capture_threads": count}, attempts()) for count in (1, 4)])
+    assert "50% (even: 25%)" in text

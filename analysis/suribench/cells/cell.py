@@ -23,6 +23,8 @@ FOLLOW_FROM_LOSS = ("backlog", "missed canaries")
 PROFILERS = ("cpu", "syscalls")
 # Derived measures: packets per second, and with a CPU measure in front, microseconds per packet.
 DECODED_PPS, PER_PACKET = "decoded_pps", "_per_packet"
+# The seconds of a drain that counted as a backlog; 0 for any other.
+BACKLOG = "backlog_s"
 
 
 @dataclass(eq=False)
@@ -86,6 +88,8 @@ class Cell:
                 return known("achieved_pps")
             decoded, seconds = known("decoded"), known("traffic_s")
             return decoded / (seconds + (known("drain_s") or 0)) if decoded is not None and seconds else None
+        if measure == BACKLOG:
+            return known("drain_s") if "backlog" in trial.shortfalls else 0
         if measure.endswith(PER_PACKET):
             percent, rate = known(measure.removesuffix(PER_PACKET)), self._value(trial, DECODED_PPS)
             return 1e4 * percent / rate if percent is not None and rate else None

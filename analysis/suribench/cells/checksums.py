@@ -1,4 +1,4 @@
-"""Whether the setups ran the same software, by the checksums read from each running engine."""
+"""Whether the setups, and the trials of each cell, ran the same software, by each running engine's checksums."""
 
 from __future__ import annotations
 
@@ -33,6 +33,6 @@ def references(cells: Sequence[Cell]) -> dict[Cell, Cell]:
 def mismatches(cells: Sequence[Cell]) -> Mismatches:
     return {
         cell: (reference, parts)
-        for cell, reference in references(cells).items()
+        for cell, reference in ({cell: cell for cell in cells} | references(cells)).items()
         if (parts := [part for part in PARTS if len(checksums(cell, part) | checksums(reference, part)) > 1])
     }

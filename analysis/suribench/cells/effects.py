@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..text import number
-from .cell import Cell
+from .cell import BACKLOG, Cell
 
 MORE_IS_BETTER = ("decoded", "alerts", "achieved_pps", "zero_loss_pps", "partial_loss_pps", "inspected_percent")
 CPU_FLOOR_POINTS = 0.5
-RULES_FLOOR_S = 0.1
+TIME_FLOOR_S = 0.1
 TITLES = {
     "loss_percent": "Loss (%)",
     "decoded": "Packets decoded",
     "dropped": "Packets dropped",
     "captured": "Packets captured",
     "alerts": "Alerts",
+    BACKLOG: "Backlog (s)",
     "traffic_s": "Time to read the trace (s)",
     "cpu_percent": "Engine CPU (% of a core)",
     "memory_mib": "Engine memory (MiB)",
@@ -47,7 +48,9 @@ class SmallestEffect:
         if measure in ("decoded", "dropped"):
             return self.loss_points / 100 * (reference.median("decoded", 0) + reference.median("dropped", 0))
         if measure == "rules_load_s":
-            return RULES_FLOOR_S
+            return TIME_FLOOR_S
+        if measure == BACKLOG:
+            return max(TIME_FLOOR_S, self.percent / 100 * reference.median("traffic_s", 0))
         return CPU_FLOOR_POINTS if measure.endswith("cpu_percent") else 0
 
     def of(self, measure: str, reference: Cell) -> float:
@@ -60,6 +63,14 @@ class SmallestEffect:
         elif measure == "alerts" and len(set(reference.sample(measure))) == 1:
             scale = 0  # a count that never varied has lost a detection if it falls by one
         return max(self.floor(measure, reference), self.percent / 100 * scale)
+
+    def hides_overload(self, cell: Cell) -> bool:
+        """Whether its ring held what it could not take in time. Then neither loss nor CPU shows how slow it is."""
+        lossless = cell.median("loss_percent") <= self.loss_points
+        return lossless and cell.median(BACKLOG) > self.floor(BACKLOG, cell)
+
+
+EFFECT = SmallestEffect()
 
 
 def worsening(measure: str, reference: Cell, other: Cell) -> float:

@@ -9,7 +9,8 @@ from math import isclose, nan
 from typing import NamedTuple
 
 from ..stats import shift
-from .cell import PER_PACKET, Cell
+from .cell import BACKLOG, PER_PACKET, Cell
+from .effects import EFFECT
 from .factors import alike
 
 # A container or guest is often given these where bare metal has none.
@@ -92,7 +93,16 @@ def limits_lacking(cell: Cell, bare: Cell) -> list[str]:
 
 def same_work(one: Cell, other: Cell) -> bool:
     """Whether their CPU use may be compared as it is. An engine that reads a file takes all the CPU it can get."""
-    return not one.offline and isclose(one.median("decoded"), other.median("decoded"), rel_tol=SAME_WORK_TOLERANCE)
+    return not one.offline and same_packets(one, other) and not _backlogs_differ(one, other)
+
+
+def same_packets(one: Cell, other: Cell) -> bool:
+    return isclose(one.median("decoded"), other.median("decoded"), rel_tol=SAME_WORK_TOLERANCE)
+
+
+def _backlogs_differ(one: Cell, other: Cell) -> bool:
+    """CPU is a mean over traffic and drain, so one that drains for longer has used more than its figure says."""
+    return abs(one.median(BACKLOG) - other.median(BACKLOG)) > EFFECT.floor(BACKLOG, other)
 
 
 def _is_bare(cell: Cell) -> bool:

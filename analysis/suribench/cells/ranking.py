@@ -12,11 +12,10 @@ import numpy as np
 from ..stats import ALPHA, false_discovery_cutoff, p_exceeds, shown_close
 from ..stopping import ENOUGH_TRIALS
 from ..text import number
-from .cell import Cell
-from .effects import SmallestEffect, all_know, has_runtime, worsening
+from .cell import BACKLOG, Cell
+from .effects import EFFECT, all_know, has_runtime, worsening
 from .groups import Group
 
-EFFECT = SmallestEffect()
 # Among many obvious differences, a false discovery rate alone would let the best cell beat its equals by luck.
 LARGEST_P = 0.01
 
@@ -46,12 +45,13 @@ class Standing:
 
 
 def criteria(cells: Sequence[Cell]) -> list[str]:
-    """What cells are ranked by: loss, then cost; or how fast they read a file."""
+    """What cells are ranked by: loss, then any backlog in its place, then cost; or how fast they read a file."""
     offline = all(cell.offline for cell in cells)
     if offline and all_know(cells, "achieved_pps"):
         return ["achieved_pps"]
     cpu = ["host_cpu_percent", *(["setup_cpu_percent"] if has_runtime(cells) else []), "cpu_percent"]
-    choices = [["loss_percent", "decoded"], ["traffic_s"] if offline else cpu]
+    backlog = [BACKLOG] if any(map(EFFECT.hides_overload, cells)) else []
+    choices = [["loss_percent", "decoded"], backlog, ["traffic_s"] if offline else cpu]
     chosen = [next((measure for measure in options if all_know(cells, measure)), None) for options in choices]
     return [measure for measure in chosen if measure]
 
@@ -112,15 +112,15 @@ class _Contest:
         if not self.measures:
             return self.cells
         first, *rest = self.measures
-        least = min(self.cells, key=lambda cell: worsening(first, self.cells[0], cell))
+        least = _best(first, self.cells)
+        least_behind = _best(BACKLOG, [cell for cell in self.cells if EFFECT.hides_overload(cell)] or self.cells)
 
         def key(cell: Cell) -> tuple[float, ...]:
             gap = worsening(first, least, cell)
-            # A gap in loss that is too small to matter must not outweigh one in cost.
-            matters = gap > EFFECT.of(first, least)
-            costs = [cell.median(measure, inf) for measure in rest]
+            costs = [_telling_gap(m, least_behind, cell) if m == BACKLOG else cell.median(m, inf) for m in rest]
             beyond_strays = gap if gap > EFFECT.floor(first, least) else 0
-            return falls_short(cell), gap if matters else 0, *costs, beyond_strays, cell.median("wrong_thread", 0)
+            loss = _telling_gap(first, least, cell)
+            return falls_short(cell), loss, *costs, beyond_strays, cell.median("wrong_thread", 0)
 
         return sorted(self.cells, key=key)
 
@@ -140,6 +140,16 @@ class _Contest:
         return "undecided" if enough else "too few trials", _gap_text(gaps[0], ahead, cell) if gaps else ""
 
 
+def _best(measure: str, cells: Sequence[Cell]) -> Cell:
+    return min(cells, key=lambda cell: worsening(measure, cells[0], cell))
+
+
+def _telling_gap(measure: str, reference: Cell, cell: Cell) -> float:
+    """A gap that is too small to matter must not outweigh one in cost."""
+    gap = worsening(measure, reference, cell)
+    return gap if abs(gap) > EFFECT.of(measure, reference) else 0
+
+
 def _close(measure: str, ahead: Cell, cell: Cell) -> bool:
     return shown_close(ahead.sample(measure), cell.sample(measure), EFFECT.of(measure, ahead))
 
@@ -148,6 +158,8 @@ def _gap_text(measure: str, ahead: Cell, cell: Cell) -> str:
     gap, reference = worsening(measure, ahead, cell), ahead.median(measure)
     if measure == "loss_percent":
         return f"{number(gap)} points more loss"
+    if measure == BACKLOG:
+        return f"{number(gap)} s more backlog"
     amount = f"{number(round(100 * gap / reference, 1))}%" if reference else number(gap)
     what = {
         "decoded": "fewer packets decoded",

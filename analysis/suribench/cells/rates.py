@@ -10,8 +10,7 @@ from ..record import Trial
 from ..search import PARTIAL_LOSS, ZERO_LOSS, Bounds, Search, rate
 from ..text import number
 
-# How each goal's columns begin.
-NAMES = {ZERO_LOSS: "zero_loss", PARTIAL_LOSS: "partial_loss"}
+COLUMN_PREFIXES = {ZERO_LOSS: "zero_loss", PARTIAL_LOSS: "partial_loss"}
 
 
 @dataclass(frozen=True)
@@ -46,10 +45,9 @@ class Rate:
 
     def bits(self, pps: int | None) -> int | None:
         """Of the frames as they are captured, without the preamble, gap and check sequence."""
-        passed = self.middle.passed
-        if not pps or not passed:
-            return None
-        return round(pps * 1e6 * (passed.measures["achieved_mbps"] or 0) / (passed.measures["achieved_pps"] or 1))
+        measures = self.middle.passed.measures if self.middle.passed else {}
+        mbps, achieved_pps = measures.get("achieved_mbps"), measures.get("achieved_pps")
+        return round(pps * 1e6 * mbps / achieved_pps) if pps and mbps and achieved_pps else None
 
     @property
     def inspected_percent(self) -> float | None:
@@ -65,7 +63,7 @@ class Rate:
         return "unknown" if self.middle.settled else "unfinished"
 
     def columns(self) -> Iterator[tuple[str, Any]]:
-        name = NAMES[self.goal]
+        name = COLUMN_PREFIXES[self.goal]
         for suffix, pps in (("", self.pps), ("_low", self.low), ("_high", self.high)):
             yield f"{name}_pps{suffix}", pps
         for suffix, pps in (("", self.pps), ("_low", self.low), ("_high", self.high)):
@@ -89,7 +87,7 @@ def bits_text(bits: float | None) -> str:
 
 def search_columns(searches: Sequence[Search]) -> dict[str, Any]:
     return {
-        **{name: value for goal in NAMES for name, value in Rate(searches, goal).columns()},
+        **{name: value for goal in COLUMN_PREFIXES for name, value in Rate(searches, goal).columns()},
         "sender_ceiling_pps": min((round(s.ceiling_pps) for s in searches if s.ceiling_pps), default=None),
         "searches": len(Rate(searches, ZERO_LOSS).settled),
         "probes": sum(len(search.probes) for search in searches),

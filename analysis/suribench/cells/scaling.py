@@ -7,7 +7,7 @@ from math import isnan, nan
 from typing import NamedTuple
 
 from .cell import DECODED_PPS, Cell
-from .effects import SmallestEffect
+from .effects import EFFECT
 from .factors import alike, levels
 
 THREAD_FACTORS = ("capture_threads", "worker_threads")
@@ -19,7 +19,7 @@ class Step(NamedTuple):
     fewest: Cell
     threads: int
     speedup: float
-    # It decoded all that it was offered, so it might have done more.
+    # It decoded all that it was offered, in time, so it might have done more.
     capped: bool | None
 
 
@@ -40,7 +40,8 @@ def scaling(cells: Sequence[Cell]) -> dict[Cell, Step]:
 def _step(cell: Cell, fewest: Cell) -> Step:
     rate, reference = (nan if each.out_of_memory else each.median(DECODED_PPS) for each in (cell, fewest))
     loss = cell.median("loss_percent")
-    capped = None if isnan(rate) or isnan(loss) or cell.offline else loss <= SmallestEffect().loss_points
+    kept_up = loss <= EFFECT.loss_points and not EFFECT.hides_overload(cell)
+    capped = None if isnan(rate) or isnan(loss) or cell.offline else kept_up
     return Step(fewest, _threads(cell), rate / (reference or nan), capped)
 
 

@@ -37,6 +37,9 @@ def _trial_balance(trial: Trial) -> Balance | None:
     work = sorted((count for count in counts if count is not None), reverse=True)
     if sum(work) < MIN_WORK:
         return None
+    # stats.log omits zeros, and so a worker that got nothing.
+    workers = trial.factors.get("worker_threads") if autofp else trial.measures.get("threads_started")
+    work += [0] * (int(workers) - len(work) if isinstance(workers, int | float) else 0)
     return Balance("TCP sessions" if autofp else "packets", [100 * count / sum(work) for count in work])
 
 

@@ -6,7 +6,8 @@ from ..cells.cell import Cell
 from ..cells.factors import label, levels, marked
 from ..cells.groups import TRAFFIC_FACTORS
 from ..experiment import Experiment
-from ..text import leaves, listed
+from ..record import InputError
+from ..text import listed
 
 
 def matching_factors(before: Experiment, after: Experiment) -> list[str]:
@@ -14,7 +15,8 @@ def matching_factors(before: Experiment, after: Experiment) -> list[str]:
     traffic = set(TRAFFIC_FACTORS)
     if any(cell.profiler for cell in (*before.cells, *after.cells)):
         traffic.add("profile")
-    if _trace_hashes(before) and _trace_hashes(before) == _trace_hashes(after):
+    old, new = (set(_trace_hashes(side).values()) for side in (before, after))
+    if old and old == new:
         traffic.remove("trace")
     matched = {*before.varying, *after.varying, *traffic}
     return [name for name in dict.fromkeys([*before.factors, *after.factors]) if name in matched]
@@ -37,8 +39,18 @@ def find_partners(before: list[Cell], after: list[Cell], names: list[str]) -> di
     return partners
 
 
-def _trace_hashes(experiment: Experiment) -> set[str]:
-    return {value for path, value in leaves(experiment.provenance.get("traces", {})) if path[-1:] == ("sha256",)}
+def require_same_traces(before: Experiment, after: Experiment) -> None:
+    old, new = _trace_hashes(before), _trace_hashes(after)
+    if changed := [name for name in old if new.get(name, old[name]) != old[name]]:
+        raise InputError(
+            f"The trace {changed[0]} has other packets in {after.folder} than in {before.folder}, so their results "
+            "cannot be compared. Run both with the same capture."
+        )
+
+
+def _trace_hashes(experiment: Experiment) -> dict[str, str]:
+    traces = experiment.provenance.get("traces", {})
+    return {name: trace["sha256"] for name, trace in traces.items() if "sha256" in trace}
 
 
 def no_match_text(before: Experiment, after: Experiment, names: list[str]) -> str:

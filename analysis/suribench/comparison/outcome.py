@@ -14,7 +14,7 @@ from ..cells.factors import fill_defaults, telling
 from ..experiment import Experiment
 from ..record import InputError
 from .differences import differences
-from .matching import cell_name, find_partners, matching_factors, no_match_text
+from .matching import cell_name, find_partners, matching_factors, no_match_text, require_same_traces
 from .rates import rate_rows
 from .verdicts import sweep_rows
 
@@ -50,6 +50,7 @@ def compare(baseline: Path | str, candidate: Path | str, min_effect: float = 5, 
     if before.is_search != after.is_search:
         search, other = (before, after) if before.is_search else (after, before)
         raise InputError(f"{search.folder} holds a search, and {other.folder} does not. Compare two of a kind.")
+    require_same_traces(before, after)
     fill_defaults([*before.cells, *after.cells])
     names = matching_factors(before, after)
     partners = find_partners(before.cells, after.cells, names)

@@ -7,7 +7,7 @@ from math import inf, nan
 
 from ..cells.cell import Cell
 from ..cells.effects import SmallestEffect
-from ..cells.rates import NAMES, Rate
+from ..cells.rates import COLUMN_PREFIXES, Rate
 
 INSPECTED = "inspected_percent"
 
@@ -15,7 +15,7 @@ INSPECTED = "inspected_percent"
 def rate_rows(name: str, baseline: Cell, candidate: Cell, effect: SmallestEffect) -> Iterator[tuple[object, ...]]:
     """Rows of a comparison's table. They rest on the bounds, and have no p-value."""
     share = effect.percent / 100
-    for goal, column in NAMES.items():
+    for goal, column in COLUMN_PREFIXES.items():
         before, after = Rate(baseline.searches, goal), Rate(candidate.searches, goal)
         counts = len(before.settled), len(after.settled), nan
         yield name, f"{column}_pps", before.pps or nan, after.pps or nan, *counts, _verdict(before, after, share)

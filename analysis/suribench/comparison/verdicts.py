@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..cells.cell import Cell
+from ..cells.cell import BACKLOG, Cell
 from ..cells.effects import MORE_IS_BETTER, SmallestEffect, all_know, has_runtime, worsening
 from ..stats import ALPHA, holm_cutoff, p_exceeds
 from ..stopping import ENOUGH_TRIALS
@@ -138,6 +138,10 @@ def _tests(name: str, baseline: Cell, candidate: Cell, effect: SmallestEffect) -
     # One that reads a file takes all the CPU it can get, so its cost is time.
     speed = "achieved_pps" if baseline.knows("achieved_pps") and candidate.knows("achieved_pps") else "traffic_s"
     costs = [speed, "rules_load_s"] if baseline.offline else ["cpu_percent", _wider_cpu(baseline, candidate)]
+    if effect.hides_overload(baseline):
+        # The same work in another time has another CPU figure, whatever it cost.
+        same_pace = abs(worsening(BACKLOG, baseline, candidate)) <= effect.of(BACKLOG, baseline)
+        costs = [BACKLOG, *(costs if same_pace else [])]
     for measure in [*losses, *([] if loses_less else costs), "alerts"]:
         if measure == losses[0] or (baseline.knows(measure) and candidate.knows(measure)):
             yield _Test(name, measure, baseline, candidate)

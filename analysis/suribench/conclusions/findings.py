@@ -49,8 +49,8 @@ def finding(title: str, next_step: str) -> Callable[[Check], Check]:
 
 
 @finding(
-    "The setups did not run the same software",
-    "A difference between these cells may come from that, and not from the setup. Find what changed on the receiver, "
+    "The trials did not all run the same software",
+    "A difference may come from that, and not from a factor. Find what changed on the receiver, "
     "and run the sweep again into a new folder.",
 )
 def setups_differ(cell: Cell, experiment: Experiment) -> str | None:

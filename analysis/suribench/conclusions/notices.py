@@ -20,7 +20,7 @@ def notices(experiment: Experiment) -> list[str]:
 def _of_engines(experiment: Experiment) -> Iterator[str]:
     if experiment.mismatches:
         parts = list(dict.fromkeys(part for _, parts in experiment.mismatches.values() for part in parts))
-        yield f"The setups did not run the same {listed(parts)}, so the setup may not be what makes them differ."
+        yield f"Some trials did not run the same {listed(parts)} as their peers, so a difference may come from that."
     if emulated := sum(cell.emulated for cell in experiment.cells):
         yield (
             f"The guest was emulated, without KVM, in {counted(emulated, 'cell')}. "

@@ -21,7 +21,7 @@ LEDGER = {
     "lost_upstream": ("Lost before capture", ORANGE),
     "unaccounted": ("Unaccounted", "#9aa5b1"),
 }
-STATES = {
+LOSS_FREE_MARKS = {
     True: ("Loss-free", BLUE, "circle"),
     False: ("Not loss-free", RED, "x"),
     None: ("No loss seen", INK, "circle"),
@@ -39,7 +39,7 @@ def ranking_figure(experiment: Experiment) -> Figure:
 
     def draw(cells: list[Cell]) -> Drawing:
         data = []
-        for state, (name, colour, symbol) in STATES.items():
+        for state, (name, colour, symbol) in LOSS_FREE_MARKS.items():
             rows = [row for row, cell in enumerate(cells) if cell.loss_free is state]
             chosen = [cells[row] for row in rows]
             for panel, measure in enumerate(measures if rows else []):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from math import isnan
 
-from ..cells.cell import Cell
-from ..cells.overhead import Overhead, Shift, limits_lacking, same_work
+from ..cells.cell import BACKLOG, Cell
+from ..cells.overhead import Overhead, Shift, limits_lacking, same_packets, same_work
 from ..experiment import Experiment
 from ..text import listed, number
 from .plot import TIME_AXIS, Figure, View, curve_trace, panel_layout
@@ -35,7 +35,7 @@ def _overheads(experiment: Experiment) -> Table:
         "How much more than the bare cell with the same other factors, also as a percentage of that cell; small "
         "figures are 95% intervals. The whole receiver is `host_cpu_percent` and `host_memory_mib`. Where those are "
         "unknown, the engine and its runtime are `setup_cpu_percent` and `setup_memory_mib`, which miss the kernel's "
-        "work outside these processes. Cells that decoded different amounts are compared only per decoded packet."
+        "work outside these processes. Cells that differ in packets decoded or in backlog are compared only per packet."
     )
     title = f"Overhead over bare metal, measured on {' or '.join(sorted(sources))}"
     shown = ("Cell", CPU, MEMORY, "Remarks")
@@ -71,7 +71,12 @@ def _overhead_row(overhead: Overhead, say_source: bool) -> dict[str, Entry]:
 
 def _unequal_work(overhead: Overhead, bare: Cell) -> str:
     cell, decoded = overhead.cell, bare.median("decoded")
-    text = "offline" if cell.offline or not decoded else f"decoded {cell.median('decoded') / decoded:.0%} of bare's"
+    if cell.offline or not decoded:
+        text = "offline"
+    elif same_packets(cell, bare):
+        text = f"a backlog of {number(cell.median(BACKLOG))} s against bare's {number(bare.median(BACKLOG))}"
+    else:
+        text = f"decoded {cell.median('decoded') / decoded:.0%} of bare's"
     percent = overhead.cpu_per_packet.percent
     return text if isnan(percent) else f"{text}, {percent:+.0f}% CPU per packet"
 

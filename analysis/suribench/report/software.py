@@ -14,7 +14,6 @@ from .section import Entry, Section, Table
 KERNELS = {"the receiver": "", "the guest": "guest_"}
 KERNEL_FACTS = ("kernel", "kernel_args", "mitigations")
 CHECKSUM_DIGITS = 12
-AGREEMENT = "Against the other setups"
 
 
 def software_section(experiment: Experiment) -> Section:
@@ -33,17 +32,17 @@ def _checksums(experiment: Experiment) -> Table:
     ]
     caption = (
         f"The first {CHECKSUM_DIGITS} digits of each SHA-256, read from the running engine in every valid trial. "
-        "Cells that differ only in setup must agree in all four."
+        "The trials of a cell, and cells that differ only in setup, must agree in all four."
     )
     return Table("Build, libraries, rules and configuration", rows, caption, list(rows[0]) if rows else [])
 
 
 def _facts(experiment: Experiment, cell: Cell, reference: Cell | None) -> dict[str, Entry]:
     _, differing = experiment.mismatches.get(cell, (cell, []))
-    if reference is None:
-        agreement = Entry("")
-    elif differing:
+    if differing:
         agreement = Entry(f"differs in {listed(differing)}", bad=True)
+    elif reference is None:
+        agreement = Entry("")
     elif unknown := [part for part in PARTS if not (checksums(cell, part) and checksums(reference, part))]:
         agreement = Entry(f"not recorded: {listed(unknown)}")
     else:
@@ -58,7 +57,7 @@ def _facts(experiment: Experiment, cell: Cell, reference: Cell | None) -> dict[s
             )
             for part in PARTS
         },
-        AGREEMENT: agreement,
+        "Agreement": agreement,
     }
 
 
