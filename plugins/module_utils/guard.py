@@ -82,8 +82,7 @@ def _ancestors_environments() -> Iterator[str]:
     pid = os.getpid()
     while pid > 1:
         yield system.read(system.path("/proc", pid, "environ")) or ""
-        parent = re.search(r"^PPid:\s+(\d+)", system.read(system.path("/proc", pid, "status")) or "", re.MULTILINE)
-        pid = int(parent[1]) if parent else 0
+        pid = int(system.find(r"PPid:\s+(\d+)", f"/proc/{pid}/status") or 0)
 
 
 def _plain_address(text: str) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import fcntl
 import os
-import re
 from typing import Any, Sequence
 
 from .cpu_lists import parse_cpu_list
@@ -21,8 +20,7 @@ _MEMORY_STEP_MIB = 64
 
 
 def read_host(nic_names: Sequence[str]) -> dict[str, Any]:
-    cpuinfo = system.path("/proc/cpuinfo").read_text()
-    memory_kib = int(_field(r"MemTotal:\s+(\d+)", system.path("/proc/meminfo").read_text()))
+    memory_kib = int(system.find(r"MemTotal:\s+(\d+)", "/proc/meminfo") or "")
     return {
         "kernel": system.read(system.path("/proc/sys/kernel/osrelease")),
         "is_container": is_container(),
@@ -31,8 +29,8 @@ def read_host(nic_names: Sequence[str]) -> dict[str, Any]:
         "cgroup_controllers": controllers(),
         "cgroup_swappiness": has_own_swappiness(),
         "ethtool": system.installed("ethtool"),
-        "vendor": _field(r"vendor_id\s*: (.*)", cpuinfo),
-        "model": _field(r"model name\s*: (.*)", cpuinfo),
+        "vendor": system.find(r"vendor_id\s*: (.*)", "/proc/cpuinfo") or "",
+        "model": system.find(r"model name\s*: (.*)", "/proc/cpuinfo") or "",
         "memory_mib": round(memory_kib / 1024 / _MEMORY_STEP_MIB) * _MEMORY_STEP_MIB,
         "cpus": [_read_cpu(cpu) for cpu in parse_cpu_list(system.path(CPUS, "online").read_text())],
         "governors": (system.read(system.path(CPUS, "cpu0/cpufreq/scaling_available_governors")) or "").split(),
@@ -45,15 +43,10 @@ def is_container() -> bool:
     return bool(system.ask("systemd-detect-virt", "--container"))
 
 
-def _field(pattern: str, text: str) -> str:
-    match = re.search(f"^{pattern}", text, re.MULTILINE)
-    return match[1] if match else ""
-
-
 def _can_lock_any_memory() -> bool:
     """Suricata lifts its limit on locked memory before it loads a filter, and gives up if it may not."""
-    capabilities = int(_field(r"CapEff:\s+(\w+)", system.path("/proc/self/status").read_text()), 16)
-    hard_limit = _field(r"Max locked memory\s+\S+\s+(\S+)", system.path("/proc/self/limits").read_text())
+    capabilities = int(system.find(r"CapEff:\s+(\w+)", "/proc/self/status") or "0", 16)
+    hard_limit = system.find(r"Max locked memory\s+\S+\s+(\S+)", "/proc/self/limits")
     return bool(capabilities >> _CAP_SYS_RESOURCE & 1) or hard_limit == "unlimited"
 
 

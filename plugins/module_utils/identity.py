@@ -21,7 +21,7 @@ def read_identity() -> dict[str, Any]:
     return {
         "machine_id": _text("/etc/machine-id"),
         "product": f"{_text('/sys/class/dmi/id/sys_vendor')} {_text('/sys/class/dmi/id/product_name')}".strip(),
-        "os": _found(r'^PRETTY_NAME="?([^"\n]*)', _text("/etc/os-release")),
+        "os": system.find(r'PRETTY_NAME="?([^"\n]*)', "/etc/os-release"),
         "kernel_args": _text("/proc/cmdline").split(),
         "grub": system.path(grub.MENU).exists(),
         "grub_boots_once": grub.can_boot_once(),
@@ -29,8 +29,8 @@ def read_identity() -> dict[str, Any]:
         "mitigations": read_mitigations(),
         "virtualization": read_virtualization(),
         # A container has a boot id of its own, but not a boot time.
-        "booted_at": _found(r"^btime (\d+)", _text("/proc/stat")),
-        "tcpreplay": _found(r"tcpreplay version: (\S+)", tcpreplay),
+        "booted_at": system.find(r"btime (\d+)", "/proc/stat"),
+        "tcpreplay": next(iter(re.findall(r"tcpreplay version: (\S+)", tcpreplay)), None),
     }
 
 
@@ -41,8 +41,9 @@ def read_mitigations() -> dict[str, str]:
 
 
 def read_virtualization() -> dict[str, Any]:
-    cpuinfo = _text("/proc/cpuinfo")
-    flags, vmx_flags = ((_found(rf"^{line}\s*:(.*)", cpuinfo) or "").split() for line in ("flags", "vmx flags"))
+    flags, vmx_flags = (
+        (system.find(rf"{line}\s*:(.*)", "/proc/cpuinfo") or "").split() for line in ("flags", "vmx flags")
+    )
     return {
         "hypervisor": system.ask("systemd-detect-virt", "--vm").strip() or None,
         "container": system.ask("systemd-detect-virt", "--container").strip() or None,
@@ -54,8 +55,3 @@ def read_virtualization() -> dict[str, Any]:
 
 def _text(path: str) -> str:
     return system.read(system.path(path)) or ""
-
-
-def _found(pattern: str, source: str) -> str | None:
-    match = re.search(pattern, source, re.MULTILINE)
-    return match[1] if match else None

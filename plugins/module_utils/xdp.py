@@ -5,14 +5,13 @@ Read all of it while the engine runs: its maps go with it.
 
 from __future__ import annotations
 
-import json
 import re
-import subprocess
 from pathlib import Path
 from typing import Any
 
 from . import bpf
 from .errors import HostError
+from .settings import system
 
 # The programs in the files that suricata_build supplies, by their keys in `ebpf_files`.
 PROGRAMS = {"xdp_filter": "suribench_xdp", "bypass_filter": "suribench_sock", "lb": "suribench_lb"}
@@ -25,8 +24,8 @@ _TRACING = Path("/sys/kernel/tracing/instances/suribench")
 
 
 def attached(interface: str) -> dict[str, Any] | None:
-    """The interface's XDP program: its `mode` (soft, driver, hw), `id` and `name`."""
-    return next((_described(*program) for program in _attachments(interface)), None)
+    """The interface's XDP program: its `mode` (soft, driver, hw) and `id`."""
+    return next(({"mode": _MODES[mode][0], "id": program_id} for mode, program_id in _attachments(interface)), None)
 
 
 def detach(interface: str) -> bool:
@@ -39,7 +38,7 @@ def detach(interface: str) -> bool:
                 f"{interface} has the XDP program {name or program_id}, which is not suribench's and may drop packets. "
                 f"Stop what attached it, or run `ip link set dev {interface} {_MODES[mode][1]} off`."
             )
-        _ip("link", "set", "dev", interface, _MODES[mode][1], "off")
+        system.run("ip", "link", "set", "dev", interface, _MODES[mode][1], "off")
     return bool(attachments)
 
 
@@ -106,16 +105,5 @@ def _maps(pid: int, name: str) -> list[bpf.Map]:
 
 def _attachments(interface: str) -> list[tuple[int, int]]:
     """The mode and id of each program: an offloaded one may have another beside it."""
-    link = json.loads(_ip("-json", "-details", "link", "show", "dev", interface))[0]
+    link = system.ip("-details", "link", "show", "dev", interface)[0]
     return [(entry["mode"], entry["prog"]["id"]) for entry in link.get("xdp", {}).get("attached", [])]
-
-
-def _described(mode: int, program_id: int) -> dict[str, Any]:
-    return {"mode": _MODES[mode][0], "id": program_id, "name": bpf.program_name(program_id)}
-
-
-def _ip(*arguments: str) -> str:
-    done = subprocess.run(["ip", *arguments], capture_output=True, text=True)
-    if done.returncode:
-        raise HostError(f"`ip {' '.join(arguments)}` failed: {done.stderr.strip()}")
-    return done.stdout

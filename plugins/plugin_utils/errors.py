@@ -1,5 +1,5 @@
-"""Errors that the user can mend."""
+"""Errors that the user can mend: the plugins raise the same class as the analysis."""
 
+from ...analysis.suribench.record import InputError
 
-class InputError(Exception):
-    """An input cannot be used. The message names the cause and the remedy."""
+__all__ = ["InputError"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,8 +13,10 @@ from typing import Any
 from ..errors import HostError
 
 ROOT = Path("/")
+# Where packages put programs, and all that a container or a guest searches.
+PACKAGED_PATH = "/bin:/usr/bin:/usr/sbin:/sbin"
 # An unprivileged user's PATH lacks sbin on Debian.
-_SEARCH_PATH = os.pathsep.join([*os.get_exec_path(), "/usr/sbin", "/sbin"])
+_SEARCH_PATH = os.pathsep.join([*os.get_exec_path(), PACKAGED_PATH])
 
 
 def path(*parts: str | int) -> Path:
@@ -29,6 +32,12 @@ def read(file: Path) -> str | None:
         return None
 
 
+def find(pattern: str, file: str) -> str | None:
+    """Return what the pattern's group captures in the first line of a host's file that starts with it."""
+    match = re.search(f"^{pattern}", read(path(file)) or "", re.MULTILINE)
+    return match[1] if match else None
+
+
 def write(file: Path, value: object) -> None:
     try:
         file.write_text(f"{value}\n")
@@ -40,6 +49,12 @@ def installed(program: str) -> bool:
     return shutil.which(program, path=_SEARCH_PATH) is not None
 
 
+def locate_packaged(program: str) -> str:
+    if found := shutil.which(program, path=PACKAGED_PATH):
+        return found
+    raise _missing(program)
+
+
 def run(*command: str | int) -> str:
     """Return what a command printed. Raise HostError with its complaint if it fails."""
     words = [str(word) for word in command]
@@ -48,7 +63,7 @@ def run(*command: str | int) -> str:
             words, capture_output=True, errors="replace", env={"PATH": _SEARCH_PATH, "LC_ALL": "C"}, check=False
         )
     except FileNotFoundError as error:
-        raise HostError(f"{words[0]} is not installed. Run playbooks/provision.yml on this host.") from error
+        raise _missing(words[0]) from error
     if done.returncode:
         raise HostError(f"`{' '.join(words)}` said: {' '.join(done.stderr.split())}")
     return done.stdout
@@ -64,3 +79,7 @@ def ask(*command: str | int) -> str:
 
 def ip(*arguments: str) -> list[dict[str, Any]]:
     return json.loads(run("ip", "-json", *arguments).strip() or "[]")
+
+
+def _missing(program: str) -> HostError:
+    return HostError(f"{program} is not installed. Run playbooks/provision.yml on this host.")

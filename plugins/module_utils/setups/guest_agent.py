@@ -21,7 +21,7 @@ MANAGEMENT_NIC = "mgmt"
 
 def serve() -> None:
     orders = json.loads(ORDERS.read_text())
-    os.environ["PATH"] = f"{os.defpath}:/usr/sbin:/sbin"
+    os.environ["PATH"] = system.PACKAGED_PATH
     for link in Path("/sys/class/net").glob("eth*"):
         # In two steps, since a test interface may be called eth0 too.
         system.run("ip", "link", "set", link.name, "name", f"new{link.name}")

@@ -13,7 +13,7 @@ from ..trial.folders import STATE
 from ..trial.profilers import PROFILERS
 from .root_tree import RootTree
 
-DOCKERFILE = 'FROM scratch\nCOPY root /\nENV PATH="/usr/sbin:/usr/bin:/sbin:/bin"\n'
+DOCKERFILE = f'FROM scratch\nCOPY root /\nENV PATH="{system.PACKAGED_PATH}"\n'
 CHECKSUM = "checksum"
 
 

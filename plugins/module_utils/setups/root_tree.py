@@ -11,7 +11,6 @@ import sysconfig
 from pathlib import Path
 from typing import Iterable
 
-from ..errors import HostError
 from ..settings import system
 
 PYTHON = os.path.realpath(sys.executable)
@@ -28,7 +27,7 @@ UNUSED_PYTHON = ("test", "config-*", "idlelib", "ensurepip", "site-packages", "d
 
 class RootTree:
     def __init__(self, programs: Iterable[str], files: Iterable[str]) -> None:
-        found = [PYTHON, *map(_locate, (*PROGRAMS, *programs))]
+        found = [PYTHON, *map(system.locate_packaged, (*PROGRAMS, *programs))]
         for folder in ("/usr/lib", "/lib"):
             found += [str(path) for name in LOADED_LATER for path in Path(folder, ARCHITECTURE).glob(name)]
         listing = system.run("ldd", *found, *map(str, STDLIB.glob("lib-dynload/*.so")))
@@ -47,12 +46,6 @@ class RootTree:
         for path in self.paths:
             _copy(Path(path), root)
         shutil.copytree(STDLIB, _inside(root, STDLIB), ignore=shutil.ignore_patterns(*UNUSED_PYTHON))
-
-
-def _locate(program: str) -> str:
-    if path := shutil.which(program, path=f"{os.defpath}:/usr/sbin:/sbin"):
-        return path
-    raise HostError(f"{program} is not installed. Run playbooks/provision.yml on this host.")
 
 
 def _inside(root: Path, path: Path) -> Path:

@@ -112,8 +112,11 @@ class Vm(Bare):
 
     def collect_logs(self) -> None:
         domain.extract_logs(self.folder.root / "guest")
-        for log in (self.folder.root / "guest/logs").glob("*"):
-            log.rename(self.folder.logs / log.name.replace("receiver-monitor", "guest-monitor"))
+        logs = self.folder.root / "guest/logs"
+        for log in logs.glob("*"):
+            # Here, a link of the guest's would lead to the receiver's own files.
+            if not (logs.is_symlink() or log.is_symlink()):
+                log.rename(self.folder.logs / log.name.replace("receiver-monitor", "guest-monitor"))
 
     def _connect(self, deadline_s: float) -> Guest:
         (qemu,) = registered("receiver", "qemu") or [Process.of(domain.qemu_pid())]

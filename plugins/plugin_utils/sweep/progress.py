@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ....analysis.suribench.record import Trial
 from ....analysis.suribench.text import counted
 from ..matrix.factors import CONFIG, HOME_NET, Factors
+from .design import Experiment
 
 
 def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours} h {minutes:02} min" if hours else f"{minutes} min {rest:02} s" if minutes else f"{rest} s"
+
+
+def cell_labels(cells: Sequence[Experiment]) -> dict[str, str]:
+    """By each cell's id, and without the factors that the matrix left to the profile or the host."""
+    typed = [{name: value for name, value in cell.factors.items() if name not in cell.filled_in} for cell in cells]
+    return dict(zip((cell.id for cell in cells), labels(typed), strict=True))
 
 
 def labels(cells: Iterable[Factors]) -> list[str]:

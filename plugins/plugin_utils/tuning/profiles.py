@@ -13,10 +13,14 @@ from ..errors import InputError
 
 _SHIPPED = Path(__file__).parents[3] / "files/tunings"
 _COUNTS = ("rss_queues", "nic_ring", "capture_threads")
+# Of the fields that are factors too.
+CHOICES = {
+    "xdp": ["none", "soft", "driver", "hw"],
+    "cluster_type": ["cluster_flow", "cluster_qm", "cluster_cpu", "cluster_ebpf"],
+    "rss_key": ["symmetric", "driver"],
+}
 _FIELDS: dict[str, dict[str, Any]] = {
-    "xdp": {"choices": ["none", "soft", "driver", "hw"]},
-    "cluster_type": {"choices": ["cluster_flow", "cluster_qm", "cluster_cpu", "cluster_ebpf"]},
-    "rss_key": {"choices": ["symmetric", "driver"], "no_log": False},
+    **{factor: {"choices": choices, "no_log": False} for factor, choices in CHOICES.items()},
     **{count: {"type": "int"} for count in _COUNTS},
     "layout": {"choices": ["none", "irq_per_worker", "irq_core"]},
     "isolate": {"type": "bool"},
