@@ -55,7 +55,8 @@ def load_figure(experiment: Experiment) -> Figure:
     figure = Figure("load", "Loss against load", caption, [])
     measures = ["loss_percent"] if all_know(live(experiment.cells), "loss_percent") else ["dropped", "decoded"]
     measures = [name for name in (*measures, "cpu_percent") if all_know(live(experiment.cells), name)]
-    if not measures or (axis := experiment.load_axis) is None:
+    axis = experiment.load_axis
+    if not measures or not axis or all(len(cells) < 2 for cells in axis.lines.values()):
         return figure
     loads = sorted(set(axis.position.values()))
     x_axis: Spec = {"rangemode": "normal", "tickvals": loads if len(loads) <= MOST_TICKS else None}

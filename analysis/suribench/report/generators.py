@@ -75,7 +75,7 @@ def _figure(experiment: Experiment, cells: list[Cell]) -> Figure:
 
 
 def _typical_trial(cell: Cell) -> Trial | None:
-    trials = [trial for trial in cell.trials if (series := trial.series.get("cable_pps")) and series.seconds]
+    trials = [trial for trial in cell.trials if (series := trial.series.get("cable_pps")) and series.seconds[1:]]
     trials.sort(key=lambda trial: trial.measures.get("pps_variation_percent") or 0)
     return trials[len(trials) // 2] if trials else None
 

@@ -22,9 +22,10 @@ from ..conclusions.answer import answer
 from ..conclusions.findings import find
 from ..conclusions.notices import notices
 from ..experiment import Experiment
-from ..text import counted, leaf_text, leaves, number
+from ..text import counted, leaf_text, leaves
 from .by_cell import alert_figure, ledger_figure, ranking_figure, thread_figure
 from .by_line import load_figure, time_figures
+from .section import median_entry
 from .sections import sections
 
 HERE = Path(__file__).parent
@@ -54,7 +55,7 @@ def render_report(experiment: Experiment) -> str:
     templates = Environment(
         loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    templates.filters.update(number=number, counted=counted, ratio=_ratio, signed=_signed, code=_code)
+    templates.filters.update(counted=counted, ratio=_ratio, signed=_signed, code=_code)
     return templates.get_template("report.html.j2").render(
         experiment=experiment,
         version=__version__,
@@ -63,6 +64,7 @@ def render_report(experiment: Experiment) -> str:
         findings=find(experiment),
         columns=_columns(experiment.cells),
         against_baseline=against_baseline,
+        median_entry=median_entry,
         same_work=same_work,
         sections=added,
         figures=[figure for figure in figures if figure.views],
@@ -108,7 +110,7 @@ def _ratio(value: float) -> str:
 
 
 def _signed(percent: float) -> str:
-    return "" if isnan(percent) else f"{round(percent):+d}%"
+    return "" if isnan(percent) else f"{round(percent):+,d}%"
 
 
 def _code(text: str) -> Markup:

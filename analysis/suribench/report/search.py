@@ -39,7 +39,7 @@ def search_section(experiment: Experiment) -> Section:
     )
     views = [_view(experiment.label(cell), cell) for cell in cells if any(s.evidence for s in cell.searches)]
     figure = Figure("probes", "Loss and CPU against the rate", "Each marker is a probe.", views)
-    return Section("search", "Search", [rates, probes], [figure])
+    return Section("search", "Search", [rates, probes], [figure], "top")
 
 
 def _name(experiment: Experiment, cell: Cell) -> Entry:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..cells.cell import Cell
 from ..experiment import Experiment
@@ -52,6 +52,8 @@ class Section:
     title: str
     tables: list[Table] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
+    # In place of the ranking, after the findings, or after the figures that every report has.
+    place: Literal["top", "middle", "end"] = "middle"
 
     def __post_init__(self) -> None:
         self.tables = [table for table in self.tables if table.rows]
@@ -68,5 +70,5 @@ def cell_table(
 
 
 def median_entry(cell: Cell, measure: str) -> Entry:
-    low, high = cell.interval(measure)
-    return Entry(number(cell.median(measure)), f"{number(low)}\u2013{number(high)}" if low < high else "")
+    low, high = map(number, cell.interval(measure))
+    return Entry(number(cell.median(measure)), f"{low}\u2013{high}" if low != high else "")

@@ -11,7 +11,7 @@ from ..text import listed, number
 from .plot import TIME_AXIS, Figure, View, curve_trace, panel_layout
 from .section import Entry, Section, Table, cell_table, median_entry
 
-CPU, PER_PACKET, MEMORY = "CPU (% of a core)", "CPU per packet (us)", "Memory (MiB)"
+CPU, CPU_PER_PACKET, MEMORY = "CPU (% of a core)", "CPU per packet (us)", "Memory (MiB)"
 SOURCES = {"host": "the whole receiver", "setup": "the engine and its runtime"}
 MEMORY_VIEWS = {
     "guest_memory_mib": "Guest, as it sees itself",
@@ -63,7 +63,7 @@ def _overhead_row(overhead: Overhead, say_source: bool) -> dict[str, Entry]:
             remarks += filter(None, (overhead.cpu_measure, overhead.memory_measure))
     return {
         CPU: _shift_entry(overhead.cpu),
-        PER_PACKET: _shift_entry(overhead.cpu_per_packet),
+        CPU_PER_PACKET: _shift_entry(overhead.cpu_per_packet),
         MEMORY: _shift_entry(overhead.memory),
         "Remarks": Entry("; ".join(remarks), bad=bool(cell.out_of_memory)),
     }
@@ -78,13 +78,13 @@ def _unequal_work(overhead: Overhead, bare: Cell) -> str:
     else:
         text = f"decoded {cell.median('decoded') / decoded:.0%} of bare's"
     percent = overhead.cpu_per_packet.percent
-    return text if isnan(percent) else f"{text}, {percent:+.0f}% CPU per packet"
+    return text if isnan(percent) else f"{text}, {percent:+,.0f}% CPU per packet"
 
 
 def _shift_entry(shift: Shift) -> Entry:
     if isnan(shift.amount):
         return Entry("")
-    percent = "" if isnan(shift.percent) else f", {round(shift.percent):+d}%"
+    percent = "" if isnan(shift.percent) else f", {round(shift.percent):+,d}%"
     interval = f"{_signed(shift.low)} to {_signed(shift.high)}" if shift.low < shift.high else ""
     return Entry(_signed(shift.amount) + percent, interval)
 

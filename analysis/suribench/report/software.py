@@ -6,7 +6,6 @@ from itertools import product
 
 from ..cells.cell import Cell
 from ..cells.checksums import PARTS, checksums, references
-from ..cells.factors import marked
 from ..experiment import Experiment
 from ..text import counted, leaf_text, listed
 from .section import Entry, Section, Table
@@ -14,10 +13,11 @@ from .section import Entry, Section, Table
 KERNELS = {"the receiver": "", "the guest": "guest_"}
 KERNEL_FACTS = ("kernel", "kernel_args", "mitigations")
 CHECKSUM_DIGITS = 12
+UNAFFECTED = "Not affected"
 
 
 def software_section(experiment: Experiment) -> Section:
-    return Section("software", "What ran", [_checksums(experiment), _boots(experiment)])
+    return Section("software", "What ran", [_checksums(experiment), _boots(experiment)], place="end")
 
 
 def _checksums(experiment: Experiment) -> Table:
@@ -49,7 +49,7 @@ def _facts(experiment: Experiment, cell: Cell, reference: Cell | None) -> dict[s
         agreement = Entry("reference" if reference is cell else "the same")
     kernels = sorted({str(kernel) for trial in cell.trials if (kernel := trial.ran.get("guest_kernel"))})
     return {
-        "Setup": Entry(marked(cell, cell.key(["setup"])[0]), " ".join(filter(None, [cell.accelerator, *kernels]))),
+        "Setup": Entry(cell.key(["setup"])[0], " ".join(filter(None, [cell.accelerator, *kernels]))),
         **{
             part.capitalize(): Entry(
                 " ".join(checksum[:CHECKSUM_DIGITS] for checksum in sorted(checksums(cell, part))),
@@ -82,6 +82,7 @@ def _boots(experiment: Experiment) -> Table:
             for boot, column in columns.items()
         }
         for fact in dict.fromkeys(fact for column in columns.values() for fact in column)
+        if any(column.get(fact, UNAFFECTED) != UNAFFECTED for column in columns.values())
     ]
-    caption = "As each kernel reported them in /sys/devices/system/cpu/vulnerabilities."
+    caption = "As each kernel reported them in /sys/devices/system/cpu/vulnerabilities, less those that affect none."
     return Table("Kernels and mitigations", rows, caption, ["Fact", *columns])
