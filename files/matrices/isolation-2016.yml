@@ -1,5 +1,5 @@
 # Xiangyu Bu's 2016 study of Suricata on bare metal, in Docker and in a VM: its 42 cells, with its sample sizes.
-# Its receivers had four cores and 4 GB, and ran Suricata 3.0.1 with the rules of 2016-04-14; see docs/setups.md.
+# Its receivers had four cores and 4 GB, and ran Suricata 3.0.1 with the rules of 2016-04-14; see docs/studies.md.
 obtain:
   bigFlows.pcap: It is among tcpreplay's sample captures at https://tcpreplay.appneta.com/wiki/captures.html.
   snort.log.1425823194: It is among the ISTS 12 captures at https://www.netresec.com/?page=ISTS.

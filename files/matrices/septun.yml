@@ -1,4 +1,4 @@
-# What each step of SEPTun buys. It needs a NIC with RSS and XDP.
+# What each step of SEPTun buys. It needs a NIC with RSS and XDP; see docs/studies.md.
 # This rate suits the Vagrant lab under emulation; on hardware, copy the file and raise pps, load and loops.
 repetitions: 6
 matrix:

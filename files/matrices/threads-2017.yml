@@ -1,4 +1,4 @@
-# Xiangyu Bu's 2017 study of Suricata's thread models, for a receiver with 16 cores and two NICs; see docs/threads.md.
+# Xiangyu Bu's 2017 study of Suricata's thread models, for a receiver with 16 cores and two NICs; see docs/studies.md.
 # The study sent identical copies of its trace, which is `flows: shared`.
 obtain:
   snort.log.1425823194: It is among the ISTS 12 captures at https://www.netresec.com/?page=ISTS.
