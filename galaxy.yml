@@ -12,9 +12,21 @@ tags: [networking, security, linux, suricata, benchmark]
 dependencies:
   community.docker: ">=4.0.0"
   community.libvirt: ">=1.3.0"
+# The build does not read .gitignore. ansible.cfg, inventory/ and analysis/ must ship: plugins read them.
 build_ignore:
   - .*
+  - "*/.*"
+  - "*.egg-info"
+  - "*.mk"
+  - "*.pcap*"
   - "*.tar.gz"
+  - "*venv*"
+  - analysis/build
+  - analysis/dist
+  - benchmarks
   - collections
-  - results
+  - Makefile
+  - pyproject.toml
+  - requirements*.txt
+  - results*
   - tests

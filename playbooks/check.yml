@@ -1,4 +1,7 @@
 ---
+- name: Check the inventory
+  ansible.builtin.import_playbook: inventory.yml
+
 - name: Compare each host with what is wanted
   hosts: senders:receivers
   gather_facts: false

@@ -1,5 +1,8 @@
 ---
 # All that comes before the first trial of a sweep or a search. The hosts that are ready form the group sweep_ready.
+- name: Check the inventory
+  ansible.builtin.import_playbook: inventory.yml
+
 - name: Refuse --limit, which would skip the plan or one of the pair
   hosts: all:localhost
   gather_facts: false
@@ -18,7 +21,7 @@
       ansible.builtin.import_role: {name: suribench.lab.sweep, tasks_from: plan}
 
 - name: Start the embedded lab
-  ansible.builtin.import_playbook: lab_up.yml
+  ansible.builtin.import_playbook: lab_start.yml
 
 - name: Clear the hosts
   hosts: sweep_receivers:sweep_senders

@@ -1,5 +1,5 @@
 ---
-- name: Start the embedded lab
+- name: Check the inventory, and start the embedded lab
   ansible.builtin.import_playbook: lab_up.yml
 
 - name: Set up or repair the hosts

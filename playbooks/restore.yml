@@ -1,4 +1,7 @@
 ---
+- name: Check the inventory
+  ansible.builtin.import_playbook: inventory.yml
+
 - name: Put the hosts' settings back as they were found
   hosts: senders:receivers
   gather_facts: false

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import importlib.util
 import math
 from pathlib import Path
 from typing import Any, ClassVar
 
 from ...analysis.suribench.text import counted
+from ..plugin_utils.controller import require_libraries, require_runtime_collection
 from ..plugin_utils.errors import InputError
 from ..plugin_utils.matrix.file import Matrix, find_matrix, read_matrix
 from ..plugin_utils.search.matrix import plan_line, read_search
 from ..plugin_utils.sweep.blocks import Blocks
 from ..plugin_utils.sweep.likeness import ONE_PAIR
 from ..plugin_utils.sweep.pair import check_inventory, choose_pairs, hosts_in_use
+from ..plugin_utils.sweep.placement import SETUPS
 from ..plugin_utils.sweep.plan import Plan, make_plan
 from ..plugin_utils.sweep.progress import duration_range, trial_range
 from ..plugin_utils.sweep.results import check_usable
@@ -43,9 +44,12 @@ class ActionModule(Step):
         pairs = choose_pairs(groups["receivers"], args["receivers"], hostvars, only_one=args["search"])
         receiver = next(iter(pairs))
         _check_pairs(pairs, matrix, task_vars)
+        for setup in sorted({cell.factors["setup"] for cell in matrix.cells}):
+            require_runtime_collection(SETUPS[setup].runtime, setup)
         if args["results"]:
             check_usable(Path(args["results"]).expanduser().absolute())
         if not args["updated_rules"] and any(cell.factors["rules"] == "suricata-update" for cell in matrix.cells):
+            require_libraries(["suricata-update"], "rules: suricata-update")
             settings = [name for name in hostvars[receiver] if name.startswith("suricata_update_")]
             return {"update_settings": {name: hostvars[receiver][name] for name in settings}}
         site = {
@@ -119,8 +123,7 @@ def _strategy(matrix: Matrix, pairs: int, mitogen: bool) -> str:
     """For the trials. Under `free` the controller works harder, even while it waits."""
     if not mitogen:
         return "ansible.builtin.free" if pairs > 1 else "ansible.builtin.linear"
-    if not importlib.util.find_spec("ansible_mitogen"):
-        raise InputError("sweep_mitogen needs the Python package mitogen. Install it beside Ansible.")
+    require_libraries(["mitogen"], "sweep_mitogen")
     for factor, value in NEEDED_BY_MITOGEN.items():
         if other := next((cell.factors[factor] for cell in matrix.cells if cell.factors[factor] != value), None):
             raise InputError(f"sweep_mitogen does not work with {factor}: {other}. Run this matrix without it.")

@@ -7,9 +7,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..cables import Cable, lay_cables
+from ..controller import COLLECTION
 from ..errors import InputError
 
 HostVars = Mapping[str, Mapping[str, Any]]
+SIDES = ("receivers", "senders")
 
 
 def senders_of(receiver: str, hostvars: HostVars) -> list[str]:
@@ -22,19 +24,34 @@ def cables_of(receiver: str, hostvars: HostVars) -> list[Cable]:
     return lay_cables(hostvars[receiver]["test_interfaces"], senders)
 
 
-def check_inventory(groups: Mapping[str, list[str]], hostvars: HostVars) -> None:
-    for group in ("receivers", "senders"):
-        if not groups.get(group):
+def check_hosts(groups: Mapping[str, list[str]], hostvars: HostVars) -> None:
+    """Enough to provision. One side alone will do, unless other hosts suggest that a group's name is mistyped."""
+    hosts = [host for side in SIDES for host in groups.get(side, [])]
+    if not hosts or set(groups.get("all", [])) - {*hosts, "localhost"}:
+        _require_both_sides(groups)
+    for host in hosts:
+        names = hostvars[host].get("test_interfaces")
+        if not isinstance(names, list) or not names or not all(isinstance(name, str) for name in names):
             raise InputError(
-                f"The inventory has no host in the group '{group}'. See inventory/hardware for an example."
+                f"The host {host} needs a list of its test interfaces, such as 'test_interfaces: [enp1s0]' "
+                "(in an INI inventory: test_interfaces=\"['enp1s0']\")."
             )
-        for host in groups[group]:
-            names = hostvars[host].get("test_interfaces")
-            if not isinstance(names, list) or not names or not all(isinstance(name, str) for name in names):
-                raise InputError(
-                    f"The host {host} needs a list of its test interfaces, such as 'test_interfaces: [enp1s0]' "
-                    "(in an INI inventory: test_interfaces=\"['enp1s0']\")."
-                )
+
+
+def _require_both_sides(groups: Mapping[str, list[str]]) -> None:
+    for side in SIDES:
+        if not groups.get(side):
+            others = [name for name, hosts in groups.items() if hosts and name not in ("all", "ungrouped")]
+            raise InputError(
+                f"The inventory has no host in the group '{side}' (its groups: {', '.join(others) or 'none'}). "
+                f"For an example, see {COLLECTION / 'inventory/hardware/hosts.yml'}."
+            )
+
+
+def check_inventory(groups: Mapping[str, list[str]], hostvars: HostVars) -> None:
+    """Enough to measure."""
+    _require_both_sides(groups)
+    check_hosts(groups, hostvars)
     for receiver in groups["receivers"]:
         senders = senders_of(receiver, hostvars)
         wrong = [sender for sender in senders if sender not in groups["senders"] or sender == receiver]

@@ -4,6 +4,9 @@
     msg: A sweep has no check mode, since it measures. Use playbooks/provision.yml --check, or playbooks/check.yml.
   when: ansible_check_mode
 
+- name: Check the controller's Python libraries
+  suribench.lab.sweep_libraries:
+
 - name: Read the matrix and prepare its traces and rules
   suribench.lab.sweep_plan: &plan
     matrix: "{{ sweep_matrix }}"

@@ -1,0 +1,16 @@
+---
+# Comes first in each playbook. Ansible reads neither inventory/ nor ansible.cfg of an installed collection.
+- name: Check the inventory, and complete it
+  # With --limit, another host takes localhost's place.
+  hosts: localhost:all
+  gather_facts: false
+  run_once: true # noqa: run-once[play]
+  tasks:
+    - name: Check the inventory
+      suribench.lab.lab_inventory:
+      register: __inventory
+
+    - name: Add the embedded lab if there is no inventory, and the connection settings that the user left unset
+      ansible.builtin.add_host: "{{ item }}"
+      loop: "{{ __inventory.add }}"
+      changed_when: false
