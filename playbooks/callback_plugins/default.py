@@ -19,7 +19,6 @@ import sys
 from importlib import import_module
 
 from ansible import constants, context
-
 from ansible_collections.suribench.lab.plugins.plugin_utils.ansible_settings import is_unset, shipped
 
 # Ansible has put this file under the name of its own callback, which both choices import.
