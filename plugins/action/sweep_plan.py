@@ -92,7 +92,7 @@ class ActionModule(Step):
             "builds": plan.builds,
             "needs": plan.needs,
             "needs_ebpf": plan.needs_ebpf,
-            "traces": [file for trace in plan.traces.values() for file in trace.upload],
+            "traces": [trace.path for trace in plan.traces.values()],
             "rules": [ruleset.archive for ruleset in plan.rules.values()],
             "mtu": max(trace.mtu_needed for trace in plan.traces.values()),
         }

@@ -11,7 +11,6 @@ from importlib import metadata
 from pathlib import Path
 
 from ansible.plugins.loader import module_loader
-from packaging.requirements import Requirement
 
 from .errors import InputError
 
@@ -25,7 +24,7 @@ def analysis_libraries() -> list[str]:
 
 
 def require_libraries(requirements: Iterable[str], purpose: str) -> None:
-    if missing := [text for text in requirements if not _is_met(Requirement(text))]:
+    if missing := [text for text in requirements if not _is_met(text)]:
         raise InputError(
             f"{purpose} needs {', '.join(missing)} in the Python that runs Ansible. {_how_to_install(missing)}"
         )
@@ -40,7 +39,11 @@ def require_runtime_collection(runtime: str | None, setup: str) -> None:
         )
 
 
-def _is_met(requirement: Requirement) -> bool:
+def _is_met(text: str) -> bool:
+    # Ansible depends on it, but ansible-test imports plugins without it.
+    from packaging.requirements import Requirement
+
+    requirement = Requirement(text)
     try:
         return requirement.specifier.contains(metadata.version(requirement.name), prereleases=True)
     except metadata.PackageNotFoundError:

@@ -4,6 +4,13 @@
     msg: A sweep has no check mode, since it measures. Use playbooks/provision.yml --check, or playbooks/check.yml.
   when: ansible_check_mode
 
+- name: Refuse a value that Ansible has cut at a space
+  ansible.builtin.fail:
+    msg: >-
+      A value after -e was cut at a space, before '{{ _raw_params }}'.
+      Give it as JSON: -e '{"results": "my results"}'.
+  when: _raw_params is defined
+
 - name: Check the controller's Python libraries
   suribench.lab.sweep_libraries:
 
