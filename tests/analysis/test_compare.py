@@ -135,3 +135,8 @@ def test_a_trace_is_known_by_its_content(run, name, digest, code):
     sides = [("a.pcap", "1"), (name, digest)]
     cells = [[({"trace": trace}, trials())] for trace, _ in sides]
     assert run(*cells, provenances=[{"traces": {trace: {"sha256": sha256}}} for trace, sha256 in sides])[0] == code
+
+
+def test_flows_that_only_one_side_reused_are_among_the_differences(run):
+    _, text = run(*(trials(details={"flows_reused": reused}) for reused in (False, True)))
+    assert "flows in all trials: distinct -> reused" in text

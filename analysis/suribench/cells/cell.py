@@ -65,6 +65,10 @@ class Cell:
     def emulated(self) -> bool:
         return self.accelerator == "emulation"
 
+    @property
+    def flows_reused(self) -> bool | None:
+        return max((trial.flows_reused for trial in self.trials if trial.flows_reused is not None), default=None)
+
     @cached_property
     def out_of_memory(self) -> int:
         return sum(trial.out_of_memory and not trial.probe for trial in self.attempts)

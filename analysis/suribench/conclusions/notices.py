@@ -109,7 +109,7 @@ def _of_cells(experiment: Experiment) -> Iterator[str]:
 
 def _reused_flows(cell: Cell) -> bool:
     probes = (probe for search in cell.searches for probe in search.evidence)
-    return any(trial.flows_reused for trial in (*cell.trials, *probes))
+    return cell.flows_reused or any(probe.flows_reused for probe in probes)
 
 
 def _without_digits(text: str) -> str:

@@ -99,7 +99,7 @@ def _summary_row(standing: Standing, group: Group, measures: Sequence[str]) -> d
         "failed_trials": statuses.count("failed"),
         "loss_free": cell.loss_free,
         "shortfalls": ", ".join([*sorted(cell.shortfalls), *([cell.shortfall_text] if cell.out_of_memory else [])]),
-        "flows_reused": max((t.flows_reused for t in cell.trials if t.flows_reused is not None), default=None),
+        "flows_reused": cell.flows_reused,
         "unstable": bool(cell.unstable_measures),
         "unstable_measures": ", ".join(cell.unstable_measures),
         "traffic": group.label,
