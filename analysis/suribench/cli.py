@@ -35,8 +35,7 @@ def _summarize(options: argparse.Namespace) -> int:
 
 
 def _compare(options: argparse.Namespace) -> int:
-    from .comparison import compare
-    from .comparison_text import comparison_text
+    from .comparison import compare, comparison_text
 
     comparison = compare(options.baseline, options.candidate, options.min_effect, options.min_loss)
     print(comparison_text(comparison, options.markdown))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+TERMS = ("sent", "decoded", "dropped", "bypassed", "lost_upstream")
+
 
 def close_ledger(measures: dict[str, float | None]) -> None:
     """Set `unaccounted` and `loss_percent` from the other terms; both are None without `sent` and `decoded`.

@@ -6,10 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from .experiment import Experiment
-from .profile_tables import PROFILE_TABLES
 from .record import InputError
 from .report import render_report
-from .tables import summary_table, trials_table, write_csv
+from .tables import PROFILE_TABLES, summary_table, trials_table, write_csv
 from .terminal import terminal_text
 from .text import printable
 

@@ -8,7 +8,8 @@ from typing import Any, Literal
 FORMAT = 1
 
 Status = Literal["ok", "invalid", "failed"]
-FactorValue = str | int | float | None
+# A stored record is checked against the annotations here. With `float` alone, a count would come back as one.
+FactorValue = bool | str | int | float | None
 
 # The tables' numeric columns, in order. A trial leaves out, or sets to None, what it does not know.
 MEASURES = (
@@ -66,8 +67,8 @@ class InputError(Exception):
 class Series:
     """Values over time, in seconds from the start of traffic."""
 
-    seconds: list[float]
-    values: list[float]
+    seconds: list[int | float]
+    values: list[int | float]
 
 
 @dataclass
@@ -105,7 +106,7 @@ class Trial:
     reason: str = ""
     # A failed trial that is the cell's answer, and is not tried again.
     out_of_memory: bool = False
-    measures: dict[str, float | None] = field(default_factory=dict)
+    measures: dict[str, int | float | None] = field(default_factory=dict)
     # None where the logs cannot tell. `shortfalls` says why not: "loss", "backlog", "memcap", "missed canaries".
     loss_free: bool | None = None
     shortfalls: list[str] = field(default_factory=list)

@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, fields
+from dataclasses import asdict
+from math import isclose
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
+import msgspec
 import orjson
 
-from .record import FORMAT, Engine, InputError, Series, Thread, Trial
+from .ledger import TERMS, close_ledger
+from .record import FORMAT, InputError, Trial
+from .schema import Probe, ResumableSweep, Sweep
 
-Record = TypeVar("Record", Engine, Thread, Trial)
+RESTORE = "Restore it from a copy."
+RESTORE_TRIAL = "Restore it from a copy, or remove its folder and the sweep will run that trial again."
+# Every record has had these. Their defaults would turn a failed trial into a valid one.
+NEVER_ABSENT = ("status", "measures")
+# A trial records these as the host had them, so they may differ within a cell.
+READ_BACK = ("nic_ring",)
 
 
 def write_trial(trial: Trial, folder: Path | str) -> None:
@@ -18,43 +27,84 @@ def write_trial(trial: Trial, folder: Path | str) -> None:
 
 
 def read_trial(folder: Path | str) -> Trial:
+    """Fields that a later release has added are passed over."""
     path = Path(folder) / "trial.json"
-    data = read_versioned(path)
+    data = read_versioned(path, RESTORE_TRIAL)
     try:
-        data["engine"] = _build(Engine, data.get("engine", {}))
-        data["threads"] = [_build(Thread, thread) for thread in data.get("threads", [])]
-        data["series"] = {name: Series(**series) for name, series in data.get("series", {}).items()}
-        return _build(Trial, data)
-    except (TypeError, AttributeError) as error:
-        raise InputError(f"{path} is no trial record ({error}). Restore it, or remove its folder.") from error
+        if absent := [name for name in NEVER_ABSENT if name not in data]:
+            raise ValueError(f"it has no {absent[0]}")
+        trial = msgspec.convert(data, Trial)
+        _check(trial)
+    except (msgspec.ValidationError, ValueError) as error:
+        raise InputError(f"{path} was edited or damaged: {error}. {RESTORE_TRIAL}") from error
+    return trial
 
 
 def read_trials(results_dir: Path | str) -> list[Trial]:
     """Every stored attempt, by id. Folders whose name starts with a dot are still being written."""
     records = sorted(Path(results_dir).glob("trials/[!.]*/trial.json"))
-    return [read_trial(record.parent) for record in records]
+    trials = {record.parent: read_trial(record.parent) for record in records}
+    _check_together(trials)
+    return list(trials.values())
 
 
-def read_sweep(results_dir: Path | str) -> dict[str, Any] | None:
+def read_sweep(results_dir: Path | str, to_resume: bool = False) -> dict[str, Any] | None:
     """The content of sweep.json, or None where the folder has none."""
     path = Path(results_dir) / "sweep.json"
-    return read_versioned(path) if path.is_file() else None
+    if not path.is_file():
+        return None
+    data = read_versioned(path, RESTORE)
+    try:
+        for schema in (Sweep, ResumableSweep) if to_resume else (Sweep,):
+            msgspec.convert(data, schema)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path} was edited or damaged: {error}. {RESTORE}") from error
+    return data
 
 
-def _build(kind: type[Record], data: dict[str, Any]) -> Record:
-    # A later release may add fields without changing the format.
-    return kind(**{field.name: data[field.name] for field in fields(kind) if field.name in data})
-
-
-def read_versioned(path: Path) -> dict[str, Any]:
+def read_versioned(path: Path, remedy: str = "Restore it from a copy, or remove it.") -> dict[str, Any]:
     try:
         data = orjson.loads(path.read_text(encoding="utf-8-sig", errors="replace"))
     except orjson.JSONDecodeError as error:
-        raise InputError(f"{path} is not valid JSON ({error}). Restore it from a copy, or remove it.") from error
-    if not isinstance(data, dict) or not isinstance(data.get("format"), int):
-        raise InputError(f"{path} has no format number, so suribench did not write it. Move it out of the folder.")
+        raise InputError(f"{path} is not JSON in UTF-8 ({error}). {remedy}") from error
+    if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
+        raise InputError(f"{path} has no format number, so it is not as suribench wrote it. {remedy}")
     if data["format"] > FORMAT:
         raise InputError(
             f"{path} has format {data['format']}, and this suribench reads up to {FORMAT}. Upgrade suribench."
         )
     return data
+
+
+def _check_together(trials: dict[Path, Trial]) -> None:
+    first_with_id: dict[str, Path] = {}
+    first_of_cell: dict[str, Path] = {}
+    for folder, trial in trials.items():
+        if (first := first_with_id.setdefault(trial.id, folder)) != folder:
+            raise InputError(f"{first} and {folder} hold the same trial, which must count once. Remove the copy.")
+        if trial.cell and not trial.probe:
+            first = first_of_cell.setdefault(trial.cell, folder)
+            for name, value in trials[first].factors.items():
+                if trial.factors.get(name, value) != value and name not in READ_BACK:
+                    raise InputError(
+                        f"The trial.json in {first} or in {folder} was edited: they are of one cell, but differ in "
+                        f"{name}. {RESTORE_TRIAL}"
+                    )
+
+
+def _check(trial: Trial) -> None:
+    """Raise ValueError where values of the right types contradict each other."""
+    if trial.probe:
+        msgspec.convert(trial.probe, Probe)
+    msgspec.convert(trial.ran.get("accelerator"), str | None)
+    for name, series in trial.series.items():
+        if len(series.seconds) != len(series.values):
+            raise ValueError(f"the series {name} has not one value for each time")
+    if trial.status != "ok":
+        return
+    closed = dict(trial.measures)
+    close_ledger(closed)
+    for name in ("unaccounted", "loss_percent"):
+        stored, due = trial.measures.get(name), closed[name]
+        if stored is not None and due is not None and not isclose(stored, due, abs_tol=1e-6):
+            raise ValueError(f"its {name} does not follow from {', '.join(TERMS)}")

@@ -1,7 +1,10 @@
 """Results that a release has stored open, whole, in every later one. Never edit the folders."""
 
 import csv
+import hashlib
+import json
 from pathlib import Path
+from statistics import median
 
 import pytest
 from ansible_collections.suribench.lab.analysis.suribench import summarize
@@ -26,3 +29,27 @@ def test_format_1_gives_every_figure_that_its_release_gave(tmp_path):
 @pytest.mark.parametrize("cell", read_sweep(FORMAT_1)["cells"], ids=lambda cell: cell["id"])
 def test_a_cell_of_format_1_keeps_its_id_and_so_resumes(cell):
     assert cell_id(complete(cell["factors"])) == cell["id"]
+
+
+def test_the_folder_is_as_its_release_wrote_it():
+    content = b"".join(path.read_bytes() for path in sorted(FORMAT_1.rglob("*")) if path.is_file())
+    assert hashlib.sha256(content).hexdigest() == "3deb986d4fca8dec1e5a1e7df0ad6ed4f7556460077918a8736cb1142d39b433"
+
+
+def test_the_tables_hold_the_numbers_of_the_records(tmp_path):
+    """From the files alone. Of six values, the 95% interval of the median runs from the least to the most."""
+    summarize(FORMAT_1, tmp_path)
+    records = {path.parent.name: json.loads(path.read_text()) for path in FORMAT_1.glob("trials/*/trial.json")}
+    for row in rows(tmp_path / "trials.csv"):
+        measures = records[row["trial"]]["measures"]
+        assert {name: float(row[name]) for name in measures} == pytest.approx(measures)
+    for cell, row in zip(read_sweep(FORMAT_1)["cells"], rows(tmp_path / "summary.csv"), strict=True):
+        trials = [record["measures"] for record in records.values() if record["cell"] == cell["id"]]
+        for name in trials[0]:
+            values = [measures[name] for measures in trials]
+            found = [float(row[name + end]) for end in ("_low", "", "_high")]
+            assert found == pytest.approx([min(values), median(values), max(values)]), name
+
+
+def test_a_sweep_of_format_1_can_be_resumed():
+    assert read_sweep(FORMAT_1, to_resume=True)["finished"]

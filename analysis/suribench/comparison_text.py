@@ -1,3 +1,0 @@
-from .comparison import comparison_text
-
-__all__ = ["comparison_text"]

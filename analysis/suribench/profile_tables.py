@@ -1,3 +1,0 @@
-from .tables import PROFILE_TABLES
-
-__all__ = ["PROFILE_TABLES"]

@@ -1,0 +1,82 @@
+"""What readers rely on in the stored records that they pass around as plain mappings. Other keys may hold anything."""
+
+from typing import Any, TypedDict
+
+from .record import FactorValue
+from .search import Settings
+
+Sections = dict[str, dict[str, Any]]
+
+
+class Probe(TypedDict):
+    kind: str
+    pps: float | None
+    seconds: float
+    replays: int
+    earlier: int
+
+
+class _NamedCell(TypedDict):
+    id: str
+    factors: dict[str, FactorValue]
+
+
+class _Cell(_NamedCell, total=False):
+    repetitions: int
+    overrides: list[str]
+
+
+class _Matrix(TypedDict, total=False):
+    name: str
+
+
+class _Provenance(TypedDict, total=False):
+    suricata: dict[str, Any]
+    pairs: Sections
+
+
+class Sweep(TypedDict, total=False):
+    """For tables and reports."""
+
+    matrix: _Matrix
+    cells: list[_Cell]
+    search: Settings
+    provenance: _Provenance
+
+
+class _MatrixFile(TypedDict):
+    path: str
+
+
+class _Input(TypedDict):
+    sha256: str
+
+
+class _Nic(TypedDict):
+    driver: str | None
+    mtu: int
+
+
+class _Host(TypedDict):
+    role: str
+    nics: dict[str, _Nic]
+
+
+class _WholeProvenance(TypedDict):
+    hosts: dict[str, _Host]
+    suricata: dict[str, _Input]
+    traces: dict[str, _Input]
+    rules: dict[str, _Input]
+    base_configs: dict[str, _Input]
+    tuning: dict[str, _Input]
+    configs: dict[str, str]
+
+
+class ResumableSweep(TypedDict):
+    """For adding trials, which must be like the stored ones."""
+
+    created: str
+    finished: str | None
+    matrix: _MatrixFile
+    cells: list[_Cell]
+    provenance: _WholeProvenance
