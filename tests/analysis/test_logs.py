@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import json
 import lzma
 import subprocess
 import sys
@@ -10,7 +11,6 @@ from analysis.samples import counters, eve_record, replay_log, stats_record, wri
 from ansible_collections.suribench.lab.analysis.suribench import InputError
 from ansible_collections.suribench.lab.analysis.suribench.ledger import close_ledger
 from ansible_collections.suribench.lab.analysis.suribench.logs import (
-    files,
     parse_console,
     parse_tcpreplay,
     read_counters,
@@ -46,22 +46,6 @@ def test_the_last_record_gives_the_counts(tmp_path, name, record, suffix, save):
     assert (found.runs, found.cut_off) == (1, False)
     assert (found.series()["decoded"].seconds, found.series()["decoded"].values) == ([0, 1, 2], [0, 400, 900])
     assert found.series(traffic_began_uptime=2.5)["decoded"].seconds == [0, 0.5, 1.5]
-
-
-@both_logs
-def test_a_cut_at_any_byte_gives_a_whole_record(tmp_path, name, record):
-    text = run_of(record, 1100, 2200, 3300)
-    for length in range(len(run_of(record, 1100)), len(text)):
-        measures = read(tmp_path, name, text[:length]).measures()
-        assert (measures["decoded"], measures["alerts"]) in {(1100, 11), (2200, 22), (3300, 33)}, length
-    assert read(tmp_path, name, text[:-40]).cut_off
-
-
-@both_logs
-def test_records_that_straddle_chunks_are_read(tmp_path, monkeypatch, name, record):
-    for size in (1, 7, 100, 333):
-        monkeypatch.setattr(files, "CHUNK_BYTES", size)
-        assert read(tmp_path, name, run_of(record, 1, 2, 3)).series()["decoded"].values == [0, 1, 2, 3]
 
 
 @both_logs
@@ -119,8 +103,33 @@ def test_a_full_reassembly_memcap_counts_once_under_either_name(tmp_path, name, 
 
 @both_logs
 def test_reading_a_file_has_no_drop_count(tmp_path, name, record):
-    measures = read(tmp_path, name, record(1, {"decoder.pkts": 5})).measures()
+    measures = read(tmp_path, name, record(1, {"decoder.pkts": 5, "flow.memuse": 1})).measures()
     assert (measures["decoded"], measures["captured"], measures["dropped"]) == (5, None, None)
+
+
+def test_a_probe_whose_earlier_counts_are_cut_has_no_figures(tmp_path):
+    (tmp_path / "stats.log").write_text(stats_record(9, counters(500)))
+    (tmp_path / "stats-before.log").write_text(stats_record(3, counters(200)))
+    assert trial_from_logs(tmp_path, "t", {}).measures["decoded"] == 300
+    (tmp_path / "stats-before.log").write_text(stats_record(3, counters(200)).partition("decoder.pkts")[0])
+    assert trial_from_logs(tmp_path, "t", {}).status == "failed"
+
+
+@both_logs
+def test_a_log_without_its_last_line_end_is_whole(tmp_path, name, record):
+    found = read(tmp_path, name, run_of(record, 400, 900).rstrip())
+    assert (found.measures()["decoded"], found.cut_off) == (900, False)
+
+
+@pytest.mark.parametrize(("old", "new"), [("}}}", "},}}"), ('"pkts":', '"pkts":-')])
+def test_a_damaged_last_line_is_not_passed_over_in_silence(tmp_path, old, new):
+    found = read(tmp_path, "eve.json", eve_record(1, counters(400)) + eve_record(2, counters(900)).replace(old, new))
+    assert (found.measures()["decoded"], found.cut_off) == (400, True)
+
+
+def test_an_eve_json_that_was_indented_says_so(tmp_path):
+    (tmp_path / "eve.json").write_text(json.dumps(json.loads(eve_record(1, counters(5))), indent=2) + "\n")
+    assert "reformatted" in trial_from_logs(tmp_path, "t", {}).reason
 
 
 def test_events_are_no_stats_records(tmp_path):

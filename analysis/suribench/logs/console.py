@@ -9,15 +9,17 @@ from ..record import Engine
 from .files import read_text
 
 BANNER = "This is Suricata version "
+# Without what follows it, 7.0.1 may be the start of 7.0.10.
+VERSION = re.compile(r" *(\S{1,99})\s")
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 PROBLEM = re.compile(
-    r"<(?:Warning|Error)>(?: \(\w+\))? -+ (?:\[ERRCODE: [^\]]*\] - )?(.*)"  # up to 6
+    r"<(?:Warning|Error)>(?: \(\w+\))? -+ (?:\[ERRCODE: [^\]\[\n]*\] - )?(.*)"  # up to 6
     r"|(?:^|\] |\d )(?:Warning|Error|W|E): (?:[\w-]+: )?(.*)"
     r"|^(libbpf: .*)",
     re.MULTILINE,
 )
-RULE_COUNTS = re.compile(r"(\d+) rules successfully loaded, (\d+) rules failed")
-REJECTED = re.compile(r'error parsing signature "(.*)" from file .* at line (\d+)')
+RULE_COUNTS = re.compile(r"\b(\d{1,9}) rules successfully loaded, (\d{1,9}) rules failed")
+REJECTED = re.compile(r'(?>.*?error parsing signature ")(?>(.*)" from file ).* at line (\d+)')
 SID = re.compile(r"[;(]\s*sid\s*:\s*(\d+)")
 PROFILING = re.compile(r"Profiling enabled: +(yes|no)")
 PROFILING_AT_WORK = re.compile(r"keyword profiling counters|dumping keyword profiling data")
@@ -34,7 +36,7 @@ def read_console(path: Path | str) -> Engine:
 def parse_console(text: str) -> Engine:
     """Describe the last run in the text."""
     _, banner, run = COLOUR.sub("", text).rpartition(BANNER)
-    engine = Engine(version=next(iter(run.split(maxsplit=1)), None) if banner else None)
+    engine = Engine(version=version[1] if banner and (version := VERSION.match(run)) else None)
     if counts := RULE_COUNTS.findall(run):
         engine.rules_loaded, engine.rules_rejected = map(int, counts[-1])
     if stated := PROFILING.search(text):
@@ -54,7 +56,7 @@ def _sort_problems(engine: Engine, messages: list[str]) -> None:
     warnings: list[str] = []
     reason_is_pending = False
     for message in messages:
-        if rejected := REJECTED.search(message):
+        if rejected := REJECTED.match(message):
             sid = SID.search(rejected[1])
             reason = warnings.pop() if reason_is_pending else "no reason given"
             engine.rejected_rules.append(f"sid {sid[1]}: {reason}" if sid else f"line {rejected[2]}: {reason}")

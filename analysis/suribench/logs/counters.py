@@ -57,6 +57,8 @@ class Counters:
 
     def since(self, earlier: Counters) -> Counters:
         """What an engine that runs on has counted since an earlier record."""
+        if earlier.cut_off:
+            return Counters(cut_off=True)
         totals = {name: count - earlier.totals.get(name, 0) for name, count in self.totals.items()}
         # 3.x reads the kernel's counters only while packets arrive, so they may lag, and then tell nothing.
         if totals.get("capture.kernel_packets") != totals.get("decoder.pkts", 0) + totals.get(

@@ -21,10 +21,11 @@ NUMBERS = {int, float}
 def read_eve(path: Path) -> Iterator[Record | None]:
     """Each stats record, and None for a damaged one and at the end of a file that was cut off."""
     piece = b""
-    for piece in read_pieces(path, b"\n"):
+    for piece in read_pieces(path, b"\n", "line"):
         for line in _marked_lines(piece):
-            event = _parse(line)
-            if event and event.get("event_type") == "stats" and isinstance(stats := event.get("stats"), dict):
+            if (event := _parse(line)) is None:
+                yield None
+            elif event.get("event_type") == "stats" and isinstance(stats := event.get("stats"), dict):
                 whole = _is_whole(stats)
                 yield Record(stats.get("uptime", 0), _progress(stats), partial(_table, stats)) if whole else None
     if piece.strip() and _parse(piece) is None:
@@ -50,13 +51,14 @@ def _parse(line: bytes) -> dict[str, Any] | None:
 
 
 def _is_whole(stats: dict[str, Any]) -> bool:
-    """Null or text in place of a count is not 0: the record cannot be used."""
+    """Null, text or a negative number in place of a count is not 0: the record cannot be used."""
     try:
         parts = (stats, *_threads(stats).values())
-        kinds = {type(part[group].get(name, 0)) for part in parts for group, name in USED_PATHS if group in part}
+        counts = [part[group].get(name, 0) for part in parts for group, name in USED_PATHS if group in part]
     except AttributeError:  # in place of a whole group
         return False
-    return kinds <= NUMBERS and type(stats.get("uptime", 0)) in NUMBERS
+    counts.append(stats.get("uptime", 0))
+    return set(map(type, counts)) <= NUMBERS and min(counts) >= 0
 
 
 def _threads(stats: dict[str, Any]) -> dict[str, dict[str, Any]]:

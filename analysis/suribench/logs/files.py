@@ -10,6 +10,9 @@ from xopen import xopen
 from ..record import InputError
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+# The longest line of an eve.json or record of a stats.log, and the largest console log.
+MOST_PIECE_BYTES = 64 << 20
+MOST_TEXT_BYTES = 256 << 20
 CHUNK_BYTES = 1 << 20
 # A decompressor that meets a cut discards the chunk in hand.
 COMPRESSED_CHUNK_BYTES = 1 << 13
@@ -33,17 +36,38 @@ def read_chunks(path: Path) -> Iterator[bytes]:
         raise InputError(f"{path} cannot be read: {error}. Restore the file, or remove it.") from error
 
 
-def read_pieces(path: Path, boundary: bytes) -> Iterator[bytes]:
-    """The file in pieces of bounded size, each cut just before a `boundary`."""
+def read_pieces(path: Path, boundary: bytes, unit: str) -> Iterator[bytes]:
+    """The file in pieces of bounded size, each cut just before a `boundary`. `unit` names what lies between two."""
     pending: list[bytes] = []
+    size = 0
     for chunk in read_chunks(path):
         if (cut := chunk.rfind(boundary)) >= 0:
             yield b"".join([*pending, memoryview(chunk)[:cut]])
-            pending = [chunk[cut:]]
-        else:
-            pending.append(chunk)
+            pending, size, chunk = [], 0, chunk[cut:]
+        pending.append(chunk)
+        size += len(chunk)
+        if size > MOST_PIECE_BYTES:
+            raise InputError(
+                f"{path} has a {unit} of more than {MOST_PIECE_BYTES >> 20} MiB, which is the limit. "
+                "Restore the file as Suricata wrote it, or remove it."
+            )
     yield b"".join(pending)
 
 
 def read_text(path: Path) -> str:
-    return b"".join(read_chunks(path)).decode("utf-8-sig", errors="replace")
+    content = bytearray()
+    for chunk in read_chunks(path):
+        content += chunk
+        if len(content) > MOST_TEXT_BYTES:
+            raise InputError(
+                f"{path} holds more than {MOST_TEXT_BYTES >> 20} MiB, which is the limit. "
+                "Keep only the run that you want, or remove it."
+            )
+    return content.decode("utf-8-sig", errors="replace")
+
+
+def read_tail(path: Path, size: int) -> str:
+    tail = b""
+    for chunk in read_chunks(path):
+        tail = (tail + chunk)[-size:]
+    return tail.decode(errors="replace")

@@ -6,14 +6,15 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from .files import read_text
+from .files import read_tail
 
-ACTUAL = re.compile(r"Actual: (\d+) packets \((\d+) bytes\) sent in (\d+\.\d+) seconds")
-RATED = re.compile(r"([\d.]+) pps")
-FAILED = re.compile(r"Failed packets: +(\d+)")
-FAILED_WRITES = re.compile(r"Failed write attempts: (\d+)")
-TRUNCATED = re.compile(r"Truncated packets: +(\d+)")
-DEVICE_SUMMARY = "Statistics for network device"
+ACTUAL = re.compile(r"Actual: (\d{1,20}) packets \((\d{1,20}) bytes\) sent in (\d+\.\d+) seconds")
+RATED = re.compile(r" (\d+(?:\.\d+)?) pps")
+# The last line that counts. Without its end, the number may lack digits.
+FAILED = re.compile(r"Failed packets:[ \t]+(\d{1,20})\s")
+FAILED_WRITES = re.compile(r"Failed write attempts: (\d{1,20})")
+# Before the summary, a log may have a warning for every packet.
+TAIL_BYTES = 1 << 16
 
 
 @dataclass
@@ -25,11 +26,10 @@ class Replay:
     bytes: int = 0
     seconds: float = 0.0
     failed: int = 0
-    truncated: int = 0
 
 
 def read_tcpreplay(path: Path | str) -> Replay:
-    return parse_tcpreplay(read_text(Path(path)))
+    return parse_tcpreplay(read_tail(Path(path), TAIL_BYTES))
 
 
 def parse_tcpreplay(text: str) -> Replay:
@@ -44,12 +44,11 @@ def parse_tcpreplay(text: str) -> Replay:
     if (rated := RATED.search(rest)) and float(rated[1]) >= 100:
         seconds = sent / float(rated[1])
     return Replay(
-        complete=DEVICE_SUMMARY in rest,
+        complete=bool(FAILED.search(rest)),
         sent=sent,
         bytes=int(actual[2]),
         seconds=seconds,
         failed=max(_sum(FAILED, rest), _sum(FAILED_WRITES, rest)),
-        truncated=_sum(TRUNCATED, rest),
     )
 
 

@@ -54,8 +54,8 @@ def trial_from_logs(
     else:
         trial.status = "failed"
         trial.reason = (
-            "The log is cut off before its first whole stats record, or has null or text in place of counters. "
-            "Copy it again, or repeat the trial."
+            "The log is cut off before its first whole stats record, was reformatted, or has null or text in place of "
+            "counters. Copy it again as Suricata wrote it, or repeat the trial."
             if counters.cut_off
             else "Suricata logged no stats record. Enable `stats`, and the stats output or eve type."
         )
