@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 from typing import Any
 
 import yaml
 
-NULL = "tag:yaml.org,2002:null"
+from .errors import InputError
+
+MOST_BYTES = 4 << 20
+# libyaml recurses without a limit of its own.
+MOST_LEVELS = 50
+TYPE = "tag:yaml.org,2002:"
+NULL = f"{TYPE}null"
 ONLY_NULL: Any = {first: [(NULL, re.compile(r"^(~|null|Null|NULL|)$"))] for first in ("~", "n", "N", "")}
 
 
@@ -22,6 +29,55 @@ class Dumper(yaml.CSafeDumper):
 
     def ignore_aliases(self, data: Any) -> bool:
         return True
+
+
+def read(path: Path) -> bytes:
+    """Enough of a file for `load` to take it or to refuse it."""
+    with path.open("rb") as file:
+        return file.read(MOST_BYTES + 1)
+
+
+def load(text: str | bytes, origin: str, loader: type[Loader]) -> Any:
+    """`origin` names the text, for a refusal."""
+    if len(text) > MOST_BYTES:
+        raise InputError(
+            f"{origin} is larger than {MOST_BYTES >> 20} MiB, which is the limit. Check that it is the right file."
+        )
+    _check_events(text, origin)
+    return yaml.load(text, loader)
+
+
+def _check_events(text: str | bytes, origin: str) -> None:
+    """Loading shares what an alias names, but whatever walks the result meets it each time."""
+    size = 0
+    anchored: dict[str | None, int] = {}
+    unclosed: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, Loader):
+        if (tag := getattr(event, "tag", None) or "").startswith(TYPE) and tag != f"{TYPE}str":
+            raise InputError(
+                f"{origin} has the tag {tag.replace(TYPE, '!!')}, but every value is read as text. Remove it."
+            )
+        if isinstance(event, yaml.ScalarEvent):
+            anchored[event.anchor] = len(event.value) + 1
+            size += anchored[event.anchor]
+        elif isinstance(event, yaml.CollectionStartEvent):
+            # An alias within what it names has no end.
+            anchored[event.anchor] = MOST_BYTES
+            unclosed.append((event.anchor, size))
+            size += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, began = unclosed.pop()
+            anchored[anchor] = size - began
+        elif isinstance(event, yaml.AliasEvent):
+            size += anchored.get(event.anchor, 0)
+        if size > MOST_BYTES:
+            raise InputError(
+                f"{origin} has aliases that make it larger than {MOST_BYTES >> 20} MiB, which is the limit. Use fewer."
+            )
+        if len(unclosed) > MOST_LEVELS:
+            raise InputError(
+                f"{origin} nests deeper than {MOST_LEVELS} levels, which is the limit. Check its brackets."
+            )
 
 
 def dump(document: Any) -> str:

@@ -1,18 +1,27 @@
 """Read the files of a ruleset, given as one file, a folder or a tarball. Nothing is unpacked to disk."""
 
-import gzip
-import lzma
+import functools
+import io
+import os
 import posixpath
 import tarfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import IO
 
+from xopen import xopen
+
+from .archives import leaves_folder
 from .errors import InputError
 
-_UNREADABLE = (OSError, EOFError, tarfile.TarError, zlib.error, lzma.LZMAError)
+MOST_BYTES = 256 << 20
+_MOST_LINKS_IN_A_ROW = 40
+_UNREADABLE = (OSError, tarfile.TarError)
+
+# Opens any file of the set, by its relative path; None if it is not there.
+_Opener = Callable[[str], IO[bytes] | None]
 
 
 @dataclass(frozen=True)
@@ -28,14 +37,12 @@ def open_rule_files(source: Path) -> Iterator[RuleFiles]:
     try:
         if source.is_dir():
             names = [path.relative_to(source).as_posix() for path in source.rglob("*") if not path.is_dir()]
-            yield RuleFiles(_rule_names(names, source), _folder_reader(source))
+            rules, opener = _rule_names(names, source), _folder_opener(source)
         elif is_tarball(source):
-            yield _read_tarball(source)
+            rules, opener = _open_tarball(source)
         else:
-            data = source.read_bytes()
-            data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-            beside = _folder_reader(source.parent)
-            yield RuleFiles([source.name], lambda name: data if name == source.name else beside(name))
+            rules, opener = [source.name], _file_opener(source)
+        yield RuleFiles(rules, _reader(opener, source))
     except _UNREADABLE as error:
         raise InputError(f"Cannot read the rules {source}: {error}. Check that they are whole and readable.") from error
 
@@ -43,17 +50,55 @@ def open_rule_files(source: Path) -> Iterator[RuleFiles]:
 def is_tarball(source: Path) -> bool:
     """What cannot be read is no tarball; reading it as a plain file then reports why."""
     try:
-        return tarfile.is_tarfile(source)
+        tarfile.TarInfo.frombuf(_unpacked(source, tarfile.BLOCKSIZE), "utf-8", "replace")
     except _UNREADABLE:
         return False
+    return True
 
 
-def leaves_folder(name: str) -> bool:
-    return posixpath.isabs(name) or posixpath.normpath(name).split("/")[0] == ".."
+def _unpacked(path: Path, size: int) -> bytes:
+    """The start of a file, compressed or not. By its content, since a browser may unpack it and keep its name."""
+    with path.open("rb") as file, os.fdopen(file.fileno(), "rb", closefd=False) as nameless:
+        try:
+            return xopen(nameless, "rb", threads=0).read(size)
+        except Exception as error:  # each decompressor has an exception class of its own
+            raise OSError(error) from error
 
 
-def _folder_reader(folder: Path) -> Callable[[str], bytes | None]:
-    return lambda name: (folder / name).read_bytes() if (folder / name).is_file() else None
+def _within(size: int, data: bytes, source: Path) -> bytes:
+    if len(data) > size:
+        raise InputError(
+            f"The rules {source} unpack to more than {MOST_BYTES >> 20} MiB, which is the limit. "
+            "Put large datasets on the receiver, and give the rules their absolute paths."
+        )
+    return data
+
+
+def _reader(opener: _Opener, source: Path) -> Callable[[str], bytes | None]:
+    """The limit is on all that is read, so many links to one file count many times."""
+    left = MOST_BYTES
+
+    @functools.cache
+    def read(name: str) -> bytes | None:
+        nonlocal left
+        if not (file := opener(name)):
+            return None
+        with file:
+            data = _within(left, file.read(left + 1), source)
+        left -= len(data)
+        return data
+
+    return read
+
+
+def _folder_opener(folder: Path) -> _Opener:
+    return lambda name: (folder / name).open("rb") if (folder / name).is_file() else None
+
+
+def _file_opener(source: Path) -> _Opener:
+    data = _within(MOST_BYTES, _unpacked(source, MOST_BYTES + 1), source)
+    beside = _folder_opener(source.parent)
+    return lambda name: io.BytesIO(data) if name == source.name else beside(name)
 
 
 def _rule_names(names: list[str], source: Path) -> list[str]:
@@ -65,20 +110,24 @@ def _rule_names(names: list[str], source: Path) -> list[str]:
     return rules
 
 
-def _read_tarball(source: Path) -> RuleFiles:
-    files: dict[str, bytes | None] = {}
-    with tarfile.open(source) as tar:
-        for member in tar:
-            if leaves_folder(member.name):
-                raise InputError(
-                    f"The rules {source} hold the path {member.name}, which leads out of the archive. "
-                    "Pack them again with relative paths."
-                )
-            try:
-                file = tar.extractfile(member)
-            except (KeyError, RecursionError):  # A link to something that is not in the archive.
-                files[posixpath.normpath(member.name)] = None
-                continue
-            if file:
-                files[posixpath.normpath(member.name)] = file.read()
-    return RuleFiles(_rule_names(list(files), source), files.get)
+def _open_tarball(source: Path) -> tuple[list[str], _Opener]:
+    """A link can only lead to another member, never to a file of this machine."""
+    tar = tarfile.TarFile(fileobj=io.BytesIO(_within(MOST_BYTES, _unpacked(source, MOST_BYTES + 1), source)))
+    members = {posixpath.normpath(member.name): member for member in tar if not member.isdir()}
+    if outside := next(filter(leaves_folder, members), None):
+        raise InputError(
+            f"The rules {source} hold the path {outside}, which leads out of the archive. "
+            "Pack them again with relative paths."
+        )
+
+    def open_member(name: str) -> IO[bytes] | None:
+        for _ in range(_MOST_LINKS_IN_A_ROW):
+            if not (member := members.get(name)):
+                break
+            if not (member.issym() or member.islnk()):
+                return tar.extractfile(member)
+            start = posixpath.dirname(name) if member.issym() else ""
+            name = posixpath.normpath(posixpath.join(start, member.linkname))
+        return None
+
+    return _rule_names(list(members), source), open_member

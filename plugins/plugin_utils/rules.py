@@ -11,20 +11,21 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from .archives import leaves_folder
 from .errors import InputError
 from .input_cache import cached, remembered_digest
-from .rule_files import RuleFiles, is_tarball, leaves_folder, open_rule_files
+from .rule_files import RuleFiles, is_tarball, open_rule_files
 from .traffic import builtin_rules
 
 RULES_FILE = "suribench.rules"
 CONFIG_FILES = ("classification.config", "reference.config", "threshold.config")
 
-_RULE = re.compile(rb"(?:alert|pass|drop|reject\w*|config|accept)(?::\w+)?\s+\S+\s.*(?:->|<>|=>).*\(")
+_RULE = re.compile(rb"(?:alert|pass|drop|reject\w*|config|accept)(?::\w+)?\s+\S+\s(?>.*?(?:->|<>|=>)).*\(")
 _DATA_FILE = re.compile(
     rb"""[;(]\s*(?:
-        (?:filemd5|filesha1|filesha256|lua|luajit|luaxform)\s*:\s*!?
-        | (?:dataset|datarep)\s*:[^;]*?,\s*(?:load|state)\s
-    )\s*"?([^;,"]+)""",
+        (?:filemd5|filesha1|filesha256|lua|luajit|luaxform)\s*:\s*+!?
+        | (?:dataset|datarep)\s*:[^;(]*?,\s*(?:load|state)\s
+    )\s*+"?([^;,"]+)""",
     re.VERBOSE,
 )
 
@@ -103,27 +104,29 @@ def _gather(source: Path) -> tuple[dict[str, bytes], list[str]]:
                 files[config] = b"".join(texts)
     if not lines:
         raise InputError(f"No rule is enabled in {source}. Remove the # before the rules to test, or give other rules.")
+    # A name need not be UTF-8, and sweep.json must be.
+    notes = [note.encode(errors="surrogateescape").decode(errors="backslashreplace") for note in notes]
     return {**files, RULES_FILE: b"\n".join(lines) + b"\n"}, notes
 
 
 def _plain(text: bytes) -> bytes:
     """Drop the byte order mark and Windows line ends, and end the last line."""
-    return b"\n".join(text.removeprefix(b"\xef\xbb\xbf").splitlines()) + b"\n"
+    return text.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n").removesuffix(b"\n") + b"\n"
 
 
 def _enabled_lines(text: bytes) -> Iterator[bytes]:
     """Join continued lines and skip comments. Suricata itself would skip an indented rule without a word."""
-    pending = b""
-    for line in [*_plain(text).splitlines(), b""]:
+    pending: list[bytes] = []
+    for line in io.BytesIO(_plain(text) + b"\n"):
         line = line.rstrip()
         if line.lstrip().startswith(b"#"):
             continue
         if line.endswith(b"\\"):
-            pending += line[:-1]
+            pending.append(line[:-1])
             continue
-        if rule := (pending + line).strip():
+        if rule := b"".join([*pending, line]).strip():
             yield rule
-        pending = b""
+        pending.clear()
 
 
 def _data_paths(rules: list[bytes]) -> list[str]:

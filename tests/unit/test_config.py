@@ -93,6 +93,12 @@ def test_threads_default_to_what_the_base_would_start():
     assert tree.get(composed(pinned)({}), "threading.cpu-affinity.worker-cpu-set.threads") == "2"
 
 
+@pytest.mark.parametrize("text", ['["a', '["a"] b', "{{ 6*7 }}", "$(id)", "a: b # c", "*a", "é\n- x", "null"])
+def test_a_settings_text_stays_text(text):
+    tree = compose.compose({}, parse_config(RENDERED, "t"), {"sensor-name": text}, 2)
+    assert parse_config(plain_yaml.dump(tree), "t")["sensor-name"] == text
+
+
 def test_includes_are_read_from_beside_the_file(tmp_path):
     (tmp_path / "main.yaml").write_text("vars: {}\ninclude: more.yaml\nflow: !include flow.yaml\nflow.hash-size: 5")
     (tmp_path / "more.yaml").write_text("stream: {memcap: 1gb}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +12,25 @@ from .. import plain_yaml
 from ..errors import InputError
 from .tree import Tree, merge
 
-MOST_INCLUDES_DEEP = 16
+MOST_INCLUDES = 50
 
 
-def parse_config(text: str | bytes, origin: str, folder: Path | None = None, depth: int = 0) -> Tree:
-    """Files named by `include` are read from `folder`, since the receiver gets one file."""
+def parse_config(text: str | bytes, origin: str, folder: Path | None = None, seen: list[Path] | None = None) -> Tree:
+    """Files named by `include` are read from `folder`, since the receiver gets one file. `seen` gathers them."""
+    seen = [] if seen is None else seen
 
     def included(name: str) -> Tree:
-        if folder is None or depth == MOST_INCLUDES_DEEP or not (folder / name).is_file():
+        if folder is None or not (path := folder / name).is_file():
             raise InputError(
                 f"{origin} includes {name}, which cannot be read. Put that file beside it, or paste it in."
             )
-        return read_base(folder / name, depth + 1)
+        seen.append(path)
+        if len(seen) > MOST_INCLUDES:
+            raise InputError(
+                f"{origin} includes {name}, and so passes the limit of {MOST_INCLUDES} includes in all. "
+                "Check that no file includes itself."
+            )
+        return parse_config(plain_yaml.read(path), str(path), path.parent, seen)
 
     class Loader(plain_yaml.Loader):
         def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
@@ -44,7 +52,7 @@ def parse_config(text: str | bytes, origin: str, folder: Path | None = None, dep
 
     Loader.add_constructor("!include", lambda loader, node: included(node.value))
     try:
-        tree = yaml.load(text, Loader)
+        tree = plain_yaml.load(text, origin, Loader)
     except (yaml.YAMLError, TypeError) as error:
         raise InputError(f"{origin} is not valid YAML: {' '.join(str(error).split())}. Correct it.") from None
     if not isinstance(tree, dict):
@@ -52,10 +60,16 @@ def parse_config(text: str | bytes, origin: str, folder: Path | None = None, dep
     return tree
 
 
-def read_base(path: Path, depth: int = 0) -> Tree:
+@functools.cache
+def parse_stock(text: str | None, build: str) -> Tree:
+    """Empty for a build that has no file of its own."""
+    return parse_config(text, f"The suricata.yaml of the build {build}") if text else {}
+
+
+def read_base(path: Path) -> Tree:
     if not path.is_file():
         raise InputError(f"{path} is not a file. Give base_config a suricata.yaml, or minimal, or stock.")
-    tree = parse_config(path.read_bytes(), str(path), path.parent, depth)
-    if not depth and not isinstance(tree.get("vars"), dict):
+    tree = parse_config(plain_yaml.read(path), str(path), path.parent)
+    if not isinstance(tree.get("vars"), dict):
         raise InputError(f"{path} has no 'vars', so it is no whole suricata.yaml. For single settings, use config.KEY.")
     return tree

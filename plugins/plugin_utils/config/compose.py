@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import json
 import posixpath
@@ -77,7 +78,11 @@ def _active_worker_set(tree: Tree) -> Tree | None:
 def _as_text(value: Any) -> Any:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return json.loads(value) if str(value).startswith('["') else str(value)
+    # The matrix keeps a list as JSON, so that it can label a cell. Other text may begin like one.
+    with contextlib.suppress(ValueError):
+        if str(value).startswith('["'):
+            return json.loads(value)
+    return str(value)
 
 
 def _keep_local(output: Any) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ....analysis.suribench.stopping import Rule
@@ -11,7 +12,9 @@ from ..errors import InputError
 from .factors import Factors, cell_id, complete, rivals
 from .values import Value
 
-MAX_CELLS = 100_000
+MOST_CELLS = 100_000
+# Each factor that the file gives a cell counts, and so does each that an entry compares with a cell's.
+MOST_VALUES = 5_000_000
 
 Repetitions = tuple[int, Rule | None]
 
@@ -34,6 +37,37 @@ class Include:
     repetitions: Repetitions | None = None
 
 
+class _Grid:
+    """The combinations of the axes. An entry finds its own without a look at the others, so work grows as they do."""
+
+    def __init__(self, axes: dict[str, list[Value]], fixed: Factors) -> None:
+        self.axes, self.fixed = axes, fixed
+        self._offered = {name: {value} for name, value in fixed.items()} | {name: set(axes[name]) for name in axes}
+        self._values = 0
+
+    def has(self, entry: Factors) -> bool:
+        return all(value in self._offered.get(name, ()) for name, value in entry.items())
+
+    def admits(self, entry: Factors) -> bool:
+        """Whether the entry can be added to some combination without changing it."""
+        given = {name: value for name, value in entry.items() if any(rival in self._offered for rival in rivals(name))}
+        return self.has(given)
+
+    def rows(self, entry: Factors) -> Iterator[tuple[Value, ...]]:
+        """The combinations that have the entry's value on each axis that it names."""
+        choices = [[entry[name]] if name in entry else values for name, values in self.axes.items()]
+        self.count(math.prod(map(len, choices)) * (len(choices) + len(entry)))
+        return itertools.product(*choices)
+
+    def count(self, values: int) -> None:
+        self._values += values
+        if self._values > MOST_VALUES:
+            raise InputError(
+                f"its cells and entries come to more than {MOST_VALUES:,} values, which is the limit. "
+                "Move fixed settings to a base_config, or split the matrix."
+            )
+
+
 def expand(
     axes: dict[str, list[Value]],
     fixed: Factors,
@@ -41,33 +75,33 @@ def expand(
     includes: list[Include],
     repetitions: Repetitions,
 ) -> list[Cell]:
-    size = math.prod(map(len, axes.values()))
-    if size > MAX_CELLS:
-        raise InputError(f"the axes make {size:,} cells, and the limit is {MAX_CELLS:,}. Shorten or split the matrix.")
-    combinations = [fixed | dict(zip(axes, row, strict=True)) for row in itertools.product(*axes.values())]
+    _require_few(math.prod(map(len, axes.values())))
+    grid = _Grid(axes, fixed)
+    cells = {row: Cell(fixed | dict(zip(axes, row, strict=True)), *repetitions) for row in grid.rows(fixed)}
     for exclude in excludes:
-        if not any(exclude.items() <= combination.items() for combination in combinations):
+        if not grid.has(exclude):
             shown = ", ".join(f"{name}: {value}" for name, value in exclude.items())
             raise InputError(f"the exclude entry {{{shown}}} matches no cell. Correct it, or remove it.")
-    originals = [row for row in combinations if not any(exclude.items() <= row.items() for exclude in excludes)]
-    cells = [Cell(dict(original), *repetitions) for original in originals]
+        for row in grid.rows(exclude):
+            cells.pop(row, None)
 
     # Without axes, the entries are a table of cells. The fixed values are a cell too if every entry departs from them.
-    if not axes and not all(_conflicts(include.factors, fixed) for include in includes):
-        cells, originals = [], []
+    if not axes and any(grid.admits(include.factors) for include in includes):
+        cells = {}
     added = []
     for include in includes:
-        matched = [
-            cell for original, cell in zip(originals, cells, strict=True) if not _conflicts(include.factors, original)
-        ]
+        rows = grid.rows(include.factors) if grid.admits(include.factors) else ()
+        matched = [cells[row] for row in rows if row in cells]
         for cell in matched:
-            cell.factors = _overlay(cell.factors, include.factors)
+            _overlay(cell.factors, include.factors)
             cell.repetitions, cell.stopping = include.repetitions or (cell.repetitions, cell.stopping)
         if not matched:
-            added.append(Cell(_overlay(fixed, include.factors), *(include.repetitions or repetitions)))
-    if not cells + added:
+            grid.count(len(fixed) + len(include.factors))
+            added.append(Cell(_overlay(dict(fixed), include.factors), *(include.repetitions or repetitions)))
+    if not cells and not added:
         raise InputError("exclude removes every cell. Remove an exclude entry.")
-    return distinct([replace(cell, factors=complete(cell.factors)) for cell in cells + added])
+    _require_few(len(cells) + len(added))
+    return distinct([replace(cell, factors=complete(cell.factors)) for cell in (*cells.values(), *added)])
 
 
 def distinct(cells: list[Cell]) -> list[Cell]:
@@ -82,14 +116,14 @@ def distinct(cells: list[Cell]) -> list[Cell]:
     return list(by_id.values())
 
 
-def _conflicts(entry: Factors, combination: Factors) -> bool:
-    return any(
-        rival in combination and (rival != name or combination[name] != value)
-        for name, value in entry.items()
-        for rival in rivals(name)
-    )
+def _require_few(cells: int) -> None:
+    if cells > MOST_CELLS:
+        raise InputError(f"it makes more than {MOST_CELLS:,} cells, which is the limit. Shorten or split the matrix.")
 
 
-def _overlay(base: Factors, entry: Factors) -> Factors:
-    replaced = {rival for name in entry for rival in rivals(name)}
-    return {name: value for name, value in base.items() if name not in replaced} | entry
+def _overlay(factors: Factors, entry: Factors) -> Factors:
+    for name in entry:
+        for rival in rivals(name):
+            factors.pop(rival, None)
+    factors.update(entry)
+    return factors

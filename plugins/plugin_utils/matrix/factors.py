@@ -6,16 +6,16 @@ import difflib
 import hashlib
 import json
 from dataclasses import dataclass
-from typing import Any
 
 from ..errors import InputError
+from ..tuning.profiles import CHOICES
 from . import values
 from .generators import GENERATORS
-from .values import Parser, Value, choice, count, keyword_or_path, quantity
-
-Factors = dict[str, Any]
+from .values import Factors, Parser, Value, choice, count, keyword_or_path, quantity
 
 CONFIG = "config."
+# The factors that name files, and their values that do not.
+FILE_FACTORS = {"trace": ("builtin",), "rules": ("builtin", "suricata-update"), "base_config": ("minimal", "stock")}
 HOME_NET = "10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,198.18.0.0/16"
 
 
@@ -29,10 +29,10 @@ class Factor:
 FACTORS = {
     "setup": Factor(choice("bare", "docker", "docker_macvtap", "vm"), "bare"),
     "suricata": Factor(lambda text: "package" if text.lower() == "package" else text, "package"),
-    "trace": Factor(keyword_or_path("builtin"), "builtin"),
-    "rules": Factor(keyword_or_path("builtin", "suricata-update"), "builtin"),
+    "trace": Factor(keyword_or_path(*FILE_FACTORS["trace"]), "builtin"),
+    "rules": Factor(keyword_or_path(*FILE_FACTORS["rules"]), "builtin"),
     "home_net": Factor(values.networks, HOME_NET),
-    "base_config": Factor(keyword_or_path("minimal", "stock"), "minimal"),
+    "base_config": Factor(keyword_or_path(*FILE_FACTORS["base_config"]), "minimal"),
     "generator": Factor(choice(*GENERATORS), "tcpreplay"),
     "packet_size": Factor(quantity({"": 1, "b": 1, "bytes": 1}, "1514", whole=True, most=16_000)),
     "streams": Factor(quantity({"": 1}, "4", whole=True, most=128)),
@@ -51,13 +51,11 @@ FACTORS = {
     "cpus": Factor(values.optional(values.cpu_list)),
     "swappiness": Factor(values.optional(values.swappiness)),
     "tuning": Factor(str),
-    "xdp": Factor(values.xdp_mode),
+    "xdp": Factor(lambda text: choice(*CHOICES["xdp"])("none" if text.lower() in ("off", "no", "false") else text)),
     "cluster_type": Factor(
-        lambda text: choice("cluster_flow", "cluster_qm", "cluster_cpu", "cluster_ebpf")(
-            text if text.lower().startswith("cluster") else f"cluster_{text}"
-        )
+        lambda text: choice(*CHOICES["cluster_type"])(text if text.lower().startswith("cluster") else f"cluster_{text}")
     ),
-    "rss_key": Factor(choice("symmetric", "driver")),
+    "rss_key": Factor(choice(*CHOICES["rss_key"])),
     "rss_queues": Factor(count),
     "nic_ring": Factor(count),
     "kernel": Factor(values.optional(str)),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,15 +17,13 @@ from ....analysis.suribench.stopping import ENOUGH_TRIALS
 from .. import plain_yaml
 from ..errors import InputError
 from .expand import Cell, Include, expand
-from .factors import CONFIG, FACTORS, Factors, factor_name, factor_value
+from .factors import CONFIG, FACTORS, FILE_FACTORS, Factors, factor_name, factor_value
 from .repetitions import min_notes, read_repetitions
 from .values import Value
 
 SHIPPED = Path(__file__).resolve().parents[3] / "files" / "matrices"
 TOP_LEVEL = ("matrix", "repetitions", "seed", "unchecked_config", "search", "obtain")
-MAX_TRIALS = 1_000_000
-# The factors that name files, and their values that do not.
-FILE_FACTORS = {"trace": ("builtin",), "rules": ("builtin", "suricata-update"), "base_config": ("minimal", "stock")}
+MOST_TRIALS = 1_000_000
 
 
 @dataclass
@@ -96,9 +95,10 @@ def find_matrix(name: str) -> Path:
 def read_matrix(path: Path, repetitions: int = ENOUGH_TRIALS) -> Matrix:
     """`repetitions` applies where the file names none."""
     try:
-        if re.search(rb"(?m)^ *\xc2\xa0|:\xc2\xa0", path.read_bytes()):
+        text = plain_yaml.read(path)
+        if re.search(rb"(?m)^ *\xc2\xa0|:\xc2\xa0", text):
             raise InputError("it has non-breaking spaces, as text copied from a web page does. Type plain spaces.")
-        return _matrix(path, yaml.load(path.read_bytes(), _Loader), repetitions)
+        return _matrix(path, plain_yaml.load(text, "it", _Loader), repetitions)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else "?"
         raise InputError(
@@ -126,8 +126,10 @@ def _matrix(path: Path, document: Any, repetitions: int) -> Matrix:
     excludes = [_factors(entry) for entry in _entries("exclude", special.get("exclude"))]
     includes = [_include(entry) for entry in _entries("include", special.get("include"))]
     cells = expand(axes, fixed, excludes, includes, read_repetitions(top.get("repetitions", repetitions)))
-    if sum(cell.repetitions for cell in cells) > MAX_TRIALS:
-        raise InputError(f"it makes more than {MAX_TRIALS:,} trials. Lower the repetitions, or split the matrix.")
+    if sum(cell.repetitions for cell in cells) > MOST_TRIALS:
+        raise InputError(
+            f"it makes more than {MOST_TRIALS:,} trials, which is the limit. Lower repetitions, or split the matrix."
+        )
 
     unchecked = top.get("unchecked_config") or []
     keys = [str(key).removeprefix(CONFIG) for key in (unchecked if isinstance(unchecked, list) else [unchecked])]
@@ -182,8 +184,8 @@ def _axis(name: str, typed: list[Any]) -> list[Value]:
     if not typed:
         raise InputError(f"the axis {name} is empty, which leaves no cell. Give it a value, or remove it.")
     axis = [factor_value(name, item) for item in typed]
-    if len(set(axis)) < len(axis):
-        twice = next(value for value in axis if axis.count(value) > 1)
+    twice, times = Counter(axis).most_common(1)[0]
+    if times > 1:
         raise InputError(f"the axis {name} has {twice} twice. Remove one; 'repetitions' repeats a cell.")
     return axis
 
@@ -200,8 +202,9 @@ def _factors(entry: dict[str, Any]) -> Factors:
 
 
 def _include(entry: dict[str, Any]) -> Include:
-    repetitions = [read_repetitions(entry.pop(key)) for key in list(entry) if str(key).lower() == "repetitions"]
-    return Include(_factors(entry), *repetitions[:1])
+    repetitions = {key: read_repetitions(typed) for key, typed in entry.items() if str(key).lower() == "repetitions"}
+    factors = _factors({key: typed for key, typed in entry.items() if key not in repetitions})
+    return Include(factors, next(iter(repetitions.values()), None))
 
 
 def _notes(axes: dict[str, list[Value]], fixed: Factors, cells: list[Cell]) -> list[str]:

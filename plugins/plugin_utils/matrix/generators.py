@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 from ..errors import InputError
-
-Cell = dict[str, Any]
+from .values import Factors
 
 IPERF_DEFAULTS = {"packet_size": 1514, "streams": 1, "duration": 10}
 IPERF_MBPS = 100
@@ -15,7 +13,7 @@ IPERF_MBPS = 100
 SMALLEST_FRAME = {"iperf_udp": 60, "iperf_tcp": 142}
 
 
-def _tcpreplay(cell: Cell) -> None:
+def _tcpreplay(cell: Factors) -> None:
     cell.update(packet_size=None, streams=None)
     if not (cell["pps"] or cell["mbps"]):
         cell["multiplier"] = cell["multiplier"] or 1
@@ -23,7 +21,7 @@ def _tcpreplay(cell: Cell) -> None:
         cell["loops"] = cell["loops"] or 1
 
 
-def _iperf(cell: Cell) -> None:
+def _iperf(cell: Factors) -> None:
     generator = cell["generator"]
     for factor, remedy in (("multiplier", "mbps or pps"), ("loops", "duration")):
         if cell[factor]:
@@ -41,7 +39,7 @@ def _iperf(cell: Cell) -> None:
         )
 
 
-def _offline(cell: Cell) -> None:
+def _offline(cell: Factors) -> None:
     """It reads the packets that tcpreplay would send, so a rate matters only beside a duration."""
     _tcpreplay(cell)
     cell.update(nics=1, capture_threads=1)
@@ -54,7 +52,7 @@ def _offline(cell: Cell) -> None:
         cell["setup"] = "docker"
 
 
-GENERATORS: dict[str, Callable[[Cell], None]] = {
+GENERATORS: dict[str, Callable[[Factors], None]] = {
     "tcpreplay": _tcpreplay,
     "iperf_tcp": _iperf,
     "iperf_udp": _iperf,

@@ -43,7 +43,7 @@ def _count(what: str, typed: Any, wanted: str = "a whole number above 0") -> int
     try:
         return int(count(str(typed)) or 0)
     except ValueError:
-        raise InputError(f"{what} cannot be {typed!r}. Write {wanted}.") from None
+        raise InputError(f"{what} cannot be {'empty' if typed is None else repr(typed)}. Write {wanted}.") from None
 
 
 def _precision(typed: Any) -> float:

@@ -7,10 +7,12 @@ import posixpath
 import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
+from typing import Any
 
 from ...module_utils.cpu_lists import format_cpu_list, parse_cpu_list
 
 Value = str | int | float | None
+Factors = dict[str, Any]
 Parser = Callable[[str], Value]
 
 MULTIPLES = {"": 1, "k": 10**3, "m": 10**6}
@@ -21,9 +23,9 @@ MBPS = {"": 1, "k": 1000} | {
 SECONDS: dict[str, int | Decimal] = {"": 1, "ms": Decimal("0.001"), "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
 TIMES = {"": 1, "x": 1}
 
-QUANTITY = re.compile(r"(?P<number>(?:\d+\.?\d*|\.\d+)(?:e\+?\d{1,2})?)\s*(?P<unit>[a-z/]*)")
+QUANTITY = re.compile(r"(?P<number>(?:\d+(?:\.\d*)?|\.\d+)(?:e\+?\d{1,2})?)\s*(?P<unit>[a-z/]*)")
 THOUSANDS = re.compile(r"[1-9]\d{0,2}([,_'\u00a0\u202f]\d{3})+(?![\d,])")
-SIZE = re.compile(r"(?P<number>\d+(?:\.\d+)?)\s*(?P<prefix>[kmg])(?P<bytes>i?b)?", re.IGNORECASE)
+SIZE = re.compile(r"(?P<number>\d{1,9}(?:\.\d+)?)\s*(?P<prefix>[kmg])(?P<bytes>i?b)?", re.IGNORECASE)
 # Suricata reads these settings with a unit, and all others as plain numbers.
 SIZE_KEYS = re.compile(
     r"(memcap|depth|(?<!recursion-)limit|inspect-size|inspect-window|chunk-size|stack-size|max-msg-length)$"
@@ -94,10 +96,6 @@ def swappiness(text: str) -> int:
     return int(text)
 
 
-def xdp_mode(text: str) -> Value:
-    return choice("none", "soft", "driver", "hw")("none" if text.lower() in ("off", "no", "false") else text)
-
-
 def keyword_or_path(*keywords: str) -> Parser:
     return lambda text: text.lower() if text.lower() in keywords else posixpath.normpath(text)
 
@@ -122,7 +120,8 @@ def setting(key: str, text: str) -> Value:
         return "no"
     if THOUSANDS.fullmatch(text) and "port" not in key.lower():
         text = re.sub(r"\D", "", text)
-    if re.fullmatch(r"0|[1-9]\d*", text):
+    # A longer number stays text, since a trial's record holds 64 bits.
+    if re.fullmatch(r"0|[1-9]\d{0,17}", text):
         return int(text)
     size = SIZE.fullmatch(text)
     if not size or TIME_KEYS.search(key):

@@ -14,7 +14,7 @@ from ....analysis.suribench.stopping import Rule
 from ...module_utils.frames import SOURCE_MAC
 from .. import plain_yaml
 from ..config import compose
-from ..config.base import parse_config
+from ..config.base import parse_config, parse_stock
 from ..config.settings import refuse_lacking, settings_of
 from ..config.tree import Tree, get
 from ..errors import InputError
@@ -80,7 +80,6 @@ class Designer:
         self.render = render
         self.receiver = hosts.facts[hosts.receiver]
         self._fitted: dict[str, tuple[Factors, Json, TuningPlan]] = {}
-        self._stock: dict[str, Tree] = {}
 
     def run(self) -> Design:
         design, plan = self.design, self.design.plan
@@ -212,14 +211,9 @@ class Designer:
     def _base(self, label: str, build: str) -> Tree:
         if label != "stock":
             return self.design.plan.bases.get(label, {})
-        if build not in self._stock:
-            text = self.design.hosts.builds[build]["stock_config_text"]
-            if not text:
-                raise InputError(
-                    f"The build {build} has no suricata.yaml of its own. Set suricata_builds.{build}.config."
-                )
-            self._stock[build] = parse_config(text, f"The suricata.yaml of the build {build}")
-        return self._stock[build]
+        if stock := parse_stock(self.design.hosts.builds[build]["stock_config_text"], build):
+            return stock
+        raise InputError(f"The build {build} has no suricata.yaml of its own. Set suricata_builds.{build}.config.")
 
 
 def _require_possible_threads(

@@ -12,7 +12,7 @@ from ..builds import resolve_build
 from ..config.base import read_base
 from ..config.settings import refuse_managed, settings_of
 from ..matrix.expand import Cell
-from ..matrix.factors import CONFIG, RATES
+from ..matrix.factors import CONFIG, FILE_FACTORS, RATES
 from ..matrix.file import Matrix
 from ..rules import Ruleset, prepare_rules
 from ..traffic.replay import ReplayPlan, plan_replay
@@ -102,7 +102,7 @@ def make_plan(matrix: Matrix, site: Mapping[str, Any]) -> Plan:
     # Look for every file before spending time on any.
     sources = {factor: {label: source(factor, label) for label in labels(factor)} for factor in ("trace", "rules")}
     sources["trace"] = sources["trace"] or {"builtin": None}
-    own_bases = [label for label in labels("base_config") if label not in ("minimal", "stock")]
+    own_bases = [label for label in labels("base_config") if label not in FILE_FACTORS["base_config"]]
     return Plan(
         matrix=matrix,
         bases={label: read_base(matrix.file("base_config", label)) for label in own_bases},

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
-from pathlib import Path
 
 from ....analysis.suribench.logs import parse_console
 from ....analysis.suribench.record import Engine
-from ..config.base import parse_config
+from ..config.base import parse_stock
 from ..config.settings import documented_settings, refuse_unknown, sections_of, settings_of
 from ..errors import InputError
+from ..matrix.factors import CONFIG
 from .design import Design, Experiment
 from .hosts import Json
 
@@ -40,40 +40,38 @@ def lookups(design: Design) -> dict[str, list[str]]:
 def vet(design: Design, tests: Mapping[str, Json], found: Mapping[str, list[str]]) -> dict[str, Engine]:
     """Raise InputError for a cell that cannot run as labelled. Return what each test of rules reported."""
     reports = {key: parse_console(test["console"]) for key, test in tests.items()}
+    unchecked = design.plan.matrix.unchecked_config
+    spared = {*unchecked, *settings_of({CONFIG + key: 1 for key in unchecked})}
     known: dict[str, Json] = {}
     for experiment in design.experiments:
-        engine, factors = experiment.engine, experiment.factors
-        name = str(factors["suricata"])
+        engine, build = experiment.engine, str(experiment.factors["suricata"])
         if settings := _users_settings(design, experiment):
-            if name not in known:
-                stock = design.hosts.builds[name]["stock_config_text"] or ""
-                trees = [parse_config(stock, f"The suricata.yaml of {name}")] if stock else []
-                documented = ALWAYS_KNOWN | documented_settings(stock, *trees)
-                # The binary also holds the ends of many keys, which mean nothing without their section.
-                in_binary = [key for key in found[engine["binary"]] if not sections_of(key, documented) and "." in key]
-                known[name] = dict.fromkeys(in_binary) | documented
-            spared = design.plan.matrix.unchecked_config
-            refuse_unknown(
-                settings,
-                known[name],
-                [*spared, *settings_of({f"config.{key}": 1 for key in spared})],
-                engine["version"],
-            )
-
-        if tests[engine["config_test"]]["status"]:
-            changed = ", ".join([f"base_config: {factors['base_config']}", *(f"{k}: {v}" for k, v in settings.items())])
-            said = (
-                " ".join(reports[engine["config_test"]].warnings[-3:]) or tests[engine["config_test"]]["console"][-300:]
-            )
+            if build not in known:
+                known[build] = _known_settings(design, build, found[engine["binary"]])
+            refuse_unknown(settings, known[build], spared, engine["version"])
+        if (test := tests[engine["config_test"]])["status"]:
+            said = " ".join(reports[engine["config_test"]].warnings[-3:]) or test["console"][-300:]
+            changed = {"base_config": experiment.factors["base_config"], **settings}
             raise InputError(
-                f"Suricata {engine['version']} refuses the configuration with {changed}. Correct it. It said: {said}"
+                f"Suricata {engine['version']} refuses the configuration with "
+                f"{', '.join(f'{key}: {value}' for key, value in changed.items())}. Correct it. It said: {said}"
             )
-        rules = reports[engine["rules_test"]]
-        if not rules.rules_loaded:
-            said = next(iter(rules.rejected_rules or rules.warnings[::-1]), "nothing")
-            raise InputError(
-                f"Suricata {engine['version']} loads none of the rules in {Path(str(factors['rules']))}. "
-                f"Give it rules written for that release. It said: {said}"
-            )
-        engine["rules_loaded"] = rules.rules_loaded
+        engine["rules_loaded"] = _rules_loaded(experiment, reports[engine["rules_test"]])
     return reports
+
+
+def _known_settings(design: Design, build: str, in_binary: list[str]) -> Json:
+    stock = design.hosts.builds[build]["stock_config_text"]
+    documented = ALWAYS_KNOWN | documented_settings(stock or "", parse_stock(stock, build))
+    # The binary also holds the ends of many keys, which mean nothing without their section.
+    return dict.fromkeys(key for key in in_binary if "." in key and not sections_of(key, documented)) | documented
+
+
+def _rules_loaded(experiment: Experiment, report: Engine) -> int:
+    if not report.rules_loaded:
+        said = next(iter(report.rejected_rules or report.warnings[::-1]), "nothing")
+        raise InputError(
+            f"Suricata {experiment.engine['version']} loads none of the rules in {experiment.factors['rules']}. "
+            f"Give it rules written for that release. It said: {said}"
+        )
+    return report.rules_loaded

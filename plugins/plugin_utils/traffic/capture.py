@@ -5,10 +5,14 @@ import io
 import struct
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
+
+MOST_BYTES = 64 << 30
+_SAMPLE_BYTES = 1 << 30
 
 # Microseconds (None if the format gives none), link type, length on the wire, captured bytes.
 Record = tuple[int | None, int, int, bytes]
@@ -36,22 +40,39 @@ class _Interface(NamedTuple):
 
 def read_capture(path: Path) -> Iterator[Record]:
     """Yield each whole packet. Raise EOFError after the last one if the file is cut short."""
+    with _opened(path) as (_, stream):
+        magic = stream.read(4)
+        if magic in _PCAP_MAGICS:
+            yield from _read_pcap(stream, *_PCAP_MAGICS[magic])
+        elif magic == _SECTION:
+            yield from _read_pcapng(stream)
+        else:
+            raise InputError(
+                f"The trace {path} is not a capture. Give a pcap or pcapng file, plain or gzipped, "
+                "as `tcpdump -w` or Wireshark writes it; unpack any other archive first."
+            )
+
+
+def unpacked_size(path: Path, enough: int) -> int:
+    """The size of a capture. A gzip file does not state it, so that is counted, but no further than `enough`."""
+    size, unpacked = path.stat().st_size, 0
+    with _opened(path) as (file, stream), suppress(EOFError):
+        if stream is file:
+            return size
+        while chunk := stream.read1(1 << 20):
+            unpacked += len(chunk)
+            # Counting a file that explodes would take minutes, so its start speaks for it.
+            if unpacked > enough or (unpacked > _SAMPLE_BYTES and unpacked * size // file.tell() > MOST_BYTES):
+                return unpacked * size // file.tell()
+    return unpacked
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[io.BufferedIOBase, io.BufferedIOBase]]:
+    """The file, and its content: the same, unless it is gzipped."""
     with io.BufferedReader(io.FileIO(path), 1 << 20) as file:
-        stream: io.BufferedIOBase = file
-        if file.read(2) == b"\x1f\x8b":
-            stream = gzip.GzipFile(fileobj=file)
-        file.seek(0)
         try:
-            magic = stream.read(4)
-            if magic in _PCAP_MAGICS:
-                yield from _read_pcap(stream, *_PCAP_MAGICS[magic])
-            elif magic == _SECTION:
-                yield from _read_pcapng(stream)
-            else:
-                raise InputError(
-                    f"The trace {path} is not a capture. Give a pcap or pcapng file, plain or gzipped, "
-                    "as `tcpdump -w` or Wireshark writes it; unpack any other archive first."
-                )
+            yield file, gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
         except (ValueError, LookupError, struct.error, zlib.error, gzip.BadGzipFile) as error:
             raise InputError(
                 f"The trace {path} is damaged ({error}). Copy it again, or mend it with pcapfix."
@@ -94,6 +115,8 @@ def _read_pcapng(stream: io.BufferedIOBase) -> Iterator[Record]:
         elif kind in (_PACKET, _OLD_PACKET):
             fields = "IIIII" if kind == _PACKET else "H2xIIII"
             number, high, low, captured, length = struct.unpack_from(order + fields, block)
+            if 24 + captured > len(block):
+                raise ValueError("a packet is longer than its block")
             link_type, _, ticks, offset = interfaces[number]
             time = (high << 32 | low) * 1_000_000 // ticks + offset * 1_000_000
             yield time, link_type, length, block[20 : 20 + captured]

@@ -1,14 +1,21 @@
 """Prepare a user's capture, or the built-in trace, for replay."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ansible.module_utils.common.text.formatters import bytes_to_human
+
+from ...module_utils.trial.folders import SPARE_BYTES
 from ..errors import InputError
 from ..input_cache import cached, remembered_digest
 from .builtin_trace import generate
-from .capture import read_capture
+from .capture import MOST_BYTES, read_capture, unpacked_size
 from .normalise import write_trace
+
+# The index takes 16 bytes a packet, which is a fifth of the record of Ethernet's smallest frame.
+_GROWTH = 1.25
 
 
 @dataclass(frozen=True)
@@ -16,7 +23,6 @@ class Trace:
     source: str  # what the user gave, or "builtin"
     path: str  # a classic Ethernet pcap
     name: str  # the file's name, on the controller and on the sender
-    upload: list[str]  # the files that the sender needs in its trace folder, under their own names
     sha256: str
     packets: int
     bytes: int
@@ -38,14 +44,34 @@ def prepare_trace(source: Path | None, cache_dir: Path) -> Trace:
         raise InputError(f"The trace {source} {problem}. Give the path of one capture file, or `builtin`.")
     else:
         try:
+            _require_within_limit(source, source.stat().st_size)
             key = f"trace {remembered_digest(source, cache_dir)}"
-            folder, facts = cached(cache_dir, key, lambda into: write_trace(read_capture(source), into, str(source)))
+            folder, facts = cached(cache_dir, key, lambda into: _write_capture(source, into))
         except OSError as error:
             raise InputError(
                 f"Cannot prepare the trace {source}: {error}. It must be readable, and {cache_dir} needs room for it."
             ) from error
-    path = str(folder / facts["name"])
-    return Trace(source=str(source or "builtin"), path=path, upload=[path], **facts)
+    return Trace(source=str(source or "builtin"), path=str(folder / facts["name"]), **facts)
+
+
+def _write_capture(source: Path, folder: Path) -> dict[str, Any]:
+    free = shutil.disk_usage(folder).free
+    size = unpacked_size(source, enough=min(MOST_BYTES, free))
+    _require_within_limit(source, size)
+    if (needed := _GROWTH * size + SPARE_BYTES) > free:
+        raise InputError(
+            f"Preparing the trace {source} needs about {bytes_to_human(needed)} in {folder.parents[1]}, which has "
+            f"{bytes_to_human(free)} free. Make room, or set sweep_cache to a folder on a larger disk."
+        )
+    return write_trace(read_capture(source), folder, str(source))
+
+
+def _require_within_limit(source: Path, size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(
+            f"The trace {source} holds about {size / 2**30:,.0f} GiB, and the limit is {MOST_BYTES >> 30} GiB, since "
+            "the sender keeps it in memory. Take a part of it with `editcap -r`, and set loops or duration."
+        )
 
 
 def _write_builtin(folder: Path) -> dict[str, Any]:
