@@ -70,6 +70,7 @@ def test_a_file_saved_on_windows(read, encoding):
         ("matrix: {load: []}", "axis load is empty"),
         ("matrix: {load: }", "load has an empty value"),
         ("matrix: {pps: 1k, mbps: 5}", "pps and mbps are both set"),
+        ("matrix: {pps: [1k], mbps: 5, include: [{mbps: 5}]}", "pps and mbps are both set"),
         ("matrix: {loops: 2, duration: 5}", "loops and duration are both set"),
         ("matrix: {pps: [10,000, 20,000]}", "a comma separates values"),
         ("matrix: {pps: [1,500, 2,500]}", "has 500 twice"),

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from ....analysis.suribench.stopping import Rule
 from ..errors import InputError
-from .factors import Factors, cell_id, complete, rivals
+from .factors import Factors, cell_id, complete, refuse_rivals, rivals
 from .values import Value
 
 MOST_CELLS = 100_000
@@ -76,6 +76,7 @@ def expand(
     repetitions: Repetitions,
 ) -> list[Cell]:
     _require_few(math.prod(map(len, axes.values())))
+    refuse_rivals(axes | fixed)
     grid = _Grid(axes, fixed)
     cells = {row: Cell(fixed | dict(zip(axes, row, strict=True)), *repetitions) for row in grid.rows(fixed)}
     for exclude in excludes:

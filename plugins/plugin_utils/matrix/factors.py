@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import hashlib
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ..errors import InputError
@@ -108,13 +109,16 @@ def rivals(name: str) -> tuple[str, ...]:
     return next((group for group in ALTERNATIVES if name in group), (name,))
 
 
+def refuse_rivals(names: Collection[str]) -> None:
+    for group in ALTERNATIVES:
+        if len(chosen := [name for name in group if name in names]) > 1:
+            raise InputError(f"{' and '.join(chosen)} are both set. Keep only one of {', '.join(group)}.")
+
+
 def complete(given: Factors) -> Factors:
     """Every factor of a cell, without values that have no effect in it."""
     cell = {name: factor.default for name, factor in FACTORS.items()} | given
-    for group in ALTERNATIVES:
-        chosen = [name for name in group if cell[name] is not None]
-        if len(chosen) > 1:
-            raise InputError(f"{' and '.join(chosen)} are both set. Keep only one of {', '.join(group)}.")
+    refuse_rivals([name for name, value in cell.items() if value is not None])
     GENERATORS[str(cell["generator"])](cell)
     if cell["runmode"] != "autofp":
         cell["worker_threads"] = None
