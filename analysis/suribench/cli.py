@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 import traceback
 from collections.abc import Sequence
@@ -30,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _summarize(options: argparse.Namespace) -> int:
     from .output import summarize
 
-    print(summarize(options.dir, options.out, dict(options.baseline)))
+    _show(summarize(options.dir, options.out, dict(options.baseline)))
     return 0
 
 
@@ -38,8 +39,17 @@ def _compare(options: argparse.Namespace) -> int:
     from .comparison import compare, comparison_text
 
     comparison = compare(options.baseline, options.candidate, options.min_effect, options.min_loss)
-    print(comparison_text(comparison, options.markdown))
+    _show(comparison_text(comparison, options.markdown))
     return comparison.outcome
+
+
+def _show(text: str) -> None:
+    """A reader that leaves early, as `head` does, changes no exit code."""
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        # Python flushes once more at its exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _parser() -> argparse.ArgumentParser:

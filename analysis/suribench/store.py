@@ -104,6 +104,8 @@ def _check(trial: Trial) -> None:
         return
     closed = dict(trial.measures)
     close_ledger(closed)
+    if trial.measures.get("loss_percent") is not None and closed["loss_percent"] is None:
+        raise ValueError("it has a loss_percent, but no count of sent or decoded")
     for name in ("unaccounted", "loss_percent"):
         stored, due = trial.measures.get(name), closed[name]
         if stored is not None and due is not None and not isclose(stored, due, abs_tol=1e-6):

@@ -48,6 +48,7 @@ def edit(file, path, value):
         (TRIAL, "measures.cpu_percent", float("nan"), "not JSON"),
         (TRIAL, "measures.decoded", 84736, "unaccounted does not follow"),
         (TRIAL, "measures.loss_percent", 0, "loss_percent does not follow"),
+        (TRIAL, "measures.sent", None, "no count of sent"),
         (TRIAL, "measures", ABSENT, "no measures"),
         (TRIAL, "status", "OK", "$.status"),
         (TRIAL, "status", ABSENT, "no status"),
