@@ -9,4 +9,5 @@ test-install: .venv/.test-tools
 		$(WITH_PASSWORD) NEWEST_PYTHON=$$python $(BIN)/pytest -q tests/install
 
 test-sanity: .venv/.installed
-	tests/sanity/run
+	@command -v git >/dev/null && command -v shellcheck >/dev/null || { $(APT_INSTALL) git shellcheck; }
+	tests/sanity/run --python $$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_python_version())')
