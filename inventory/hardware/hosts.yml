@@ -1,5 +1,5 @@
 ---
-# A lab of your own: copy this folder, put in your names, and run `ansible-playbook -i FOLDER sweep.yml`.
+# A lab of your own: copy this file, put in your names, and give it to a playbook with -i. See docs/labs.md.
 receivers:
   hosts:
     sensor.lab.example:

@@ -27,7 +27,7 @@ def connection_defaults(variables: Mapping[str, Any]) -> dict[str, Any]:
     # Loading the plugin defines its settings.
     connection_loader.get("ssh", class_only=True)
     ssh, ours = {"plugin_type": "connection", "plugin_name": "ssh"}, shipped()
-    candidates = (
+    candidates: tuple[tuple[str, str, dict[str, str], Any], ...] = (
         ("ansible_pipelining", "pipelining", ssh, ours.getboolean("connection", "pipelining")),
         ("ansible_ssh_args", "ssh_args", ssh, ours.get("ssh_connection", "ssh_args")),
         ("ansible_python_interpreter", "INTERPRETER_PYTHON", {}, ours.get("defaults", "interpreter_python")),

@@ -11,7 +11,7 @@ from labs import ROOT, table
 
 EVERY_INSTALL = ["tarball_oldest", "git_oldest", "tarball_newest", "git_newest"]
 NEEDED = ("analysis", "ansible.cfg", "files", "inventory", "meta", "playbooks", "plugins", "roles")
-PLUGIN_FOLDERS = {"module": "modules", "filter": "filter", "callback": "callback", "strategy": "strategy"}
+WITHOUT_MANUAL = ("action", "doc_fragments", "module_utils", "plugin_utils", "__pycache__")
 
 
 def sources(*paths):
@@ -37,14 +37,16 @@ def test_the_collection_is_whole_and_no_link_leads_out_or_around(install):
 def test_ansible_doc_shows_every_role_and_plugin(install):
     def documented(kind, paths):
         names = {f"suribench.lab.{path.stem}" for path in paths}
-        shown = json.loads(install.run("ansible-doc", "--type", kind, "--json", *names).succeeded().output)
+        output = install.run("ansible-doc", "--type", kind, "--json", *names).succeeded().output
+        # ansible-core 2.22 first warns of a collection of its own.
+        shown = json.loads(output[output.index("{") :])
         assert names and shown.keys() == names
         return shown.values()
 
     for role in documented("role", (ROOT / "roles").iterdir()):
         assert role["entry_points"]["main"]["short_description"]
-    for kind, folder in PLUGIN_FOLDERS.items():
-        for plugin in documented(kind, (ROOT / "plugins" / folder).glob("*.py")):
+    for folder in filter(lambda path: path.name not in WITHOUT_MANUAL, ROOT.glob("plugins/*/")):
+        for plugin in documented(folder.name.removesuffix("s"), folder.glob("*.py")):
             assert plugin["doc"]["short_description"]
     assert all((ROOT / "plugins/modules" / action.name).exists() for action in ROOT.glob("plugins/action/*.py"))
 
