@@ -13,6 +13,7 @@
       suribench.lab.trial_reset:
         role: "{{ 'receiver' if 'receivers' in group_names else 'sender' }}"
         interfaces: "{{ test_interfaces }}"
+        take_over: "{{ sweep_take_over | default(false) }}"
 
     - name: Provision a sender
       ansible.builtin.include_role: {name: suribench.lab.sender}

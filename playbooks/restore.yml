@@ -11,6 +11,7 @@
       suribench.lab.trial_reset:
         role: "{{ 'receiver' if 'receivers' in group_names else 'sender' }}"
         interfaces: "{{ test_interfaces }}"
+        take_over: "{{ sweep_take_over | default(false) }}"
 
     - name: Restore the NICs, IRQs and CPUs
       ansible.builtin.import_role: {name: suribench.lab.tuning, tasks_from: restore}

@@ -1,6 +1,7 @@
 """Driving a lab as a user does: through ansible-playbook and ssh."""
 
 import csv
+import hashlib
 import json
 import os
 import re
@@ -31,6 +32,10 @@ def number(text):
 def table(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return [{column: number(text) for column, text in row.items()} for row in csv.DictReader(file)]
+
+
+def fingerprints(results):
+    return {file: hashlib.sha256(file.read_bytes()).hexdigest() for file in results.glob("trials/[!.]*/*")}
 
 
 @dataclass
@@ -76,6 +81,10 @@ class Lab:
     sender: str
     variables: dict
 
+    @property
+    def access(self):
+        return Path("/var/lib/suribench-labs", self.name, "access")
+
     def command(self, playbook, *options, **variables):
         extra = json.dumps({**self.variables, **variables}, default=str)
         return [PLAYBOOK, "-i", str(self.inventory), playbook, "-e", extra, *map(str, options)]
@@ -89,6 +98,7 @@ class Lab:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            process_group=0,
         )
 
     def play(self, playbook, *options, **variables):
@@ -103,8 +113,7 @@ class Lab:
 
     def ssh(self, host, script, check=True):
         """Run a script as root on a host."""
-        config = f"/var/lib/suribench-labs/{self.name}/access/ssh_config"
-        command = ["ssh", "-F", config, "-oClearAllForwardings=yes", host, "sudo sh -s"]
+        command = ["ssh", "-F", self.access / "ssh_config", "-oClearAllForwardings=yes", host, "sudo sh -s"]
         return subprocess.run(
             command, input=script, capture_output=True, text=True, check=check, timeout=300
         ).stdout.strip()
@@ -116,3 +125,9 @@ class Lab:
         """The names of the engines and replays on a host."""
         names = self.ssh(host, "cat /proc/[0-9]*/comm 2>/dev/null", check=False).split()
         return [name for name in names if name in ("Suricata-Main", "suricata", "tcpreplay")]
+
+    def leftovers(self, host):
+        """What of a sweep still runs on a host, or lies there."""
+        names = self.ssh(host, "cat /proc/[0-9]*/comm 2>/dev/null", check=False).split()
+        files = self.ssh(host, "cd /var/lib/suribench && ls -d claim.json receiver sender unfetched/*", check=False)
+        return [name for name in names if name.startswith("python")] + self.running(host) + files.split()

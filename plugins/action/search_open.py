@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, ClassVar
 
 from ...analysis.suribench.text import counted
 from ..plugin_utils.search.matrix import read_settings
 from ..plugin_utils.search.run import Run, without_rate
 from ..plugin_utils.sweep import provenance
-from ..plugin_utils.sweep.results import now, open_results
+from ..plugin_utils.sweep.results import Choice, discard_pending, now, open_results
 from ..plugin_utils.sweep.step import Step
 
 
 class ActionModule(Step):
     ARGUMENTS: ClassVar = {
-        "results": {"type": "str", "default": ""},
-        "root": {"type": "str", "required": True},
+        **Choice.ARGUMENTS,
         "attempts": {"type": "int", "required": True},
         "sender_cpus": {"type": "list", "elements": "int", "default": []},
     }
@@ -26,9 +24,8 @@ class ActionModule(Step):
         design, found = self.kept("design"), provenance.joined([self.kept("provenance")])
         without_rate(design)
         settings, hosts = read_settings(design.plan.matrix), design.hosts
-        named = Path(args["results"]).expanduser().absolute() if args["results"] else None
-        root = Path(args["root"]).expanduser().absolute()
-        folder, lines = open_results(design, found, named, root, self.playbook_pid, asdict(settings))
+        folder, lines = open_results(design, found, Choice.of(args), asdict(settings))
+        discard_pending(folder)
         cores = len(set(args["sender_cpus"])) or max(1, len(hosts.facts[hosts.sender]["cpus"]) - 1)
         run = Run(settings, folder, now(), args["attempts"], cores)
         self.keep("design", design)

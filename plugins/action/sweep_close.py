@@ -7,7 +7,7 @@ from typing import Any
 from ...analysis import suribench
 from ...analysis.suribench.store import read_trials
 from ..plugin_utils.errors import InputError
-from ..plugin_utils.sweep.results import close_results
+from ..plugin_utils.sweep.results import close_results, release_results
 from ..plugin_utils.sweep.step import Step
 
 
@@ -27,6 +27,7 @@ class ActionModule(Step):
         trials = read_trials(folder)
         close_results(folder, trials, lost)
         result = {"changed": True, "say": "\n".join(["", suribench.summarize(folder), *lines])}
+        release_results(folder)
         if dispatcher and not any(trial.status == "ok" or trial.out_of_memory for trial in trials):
             return {
                 **result,

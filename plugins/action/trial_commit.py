@@ -2,29 +2,18 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 from typing import Any, ClassVar
 
-from ...analysis.suribench.recorded import judge
-from ..plugin_utils.sweep.results import commit
+from ..plugin_utils.sweep.pending import commit
 from ..plugin_utils.sweep.step import Step
 
 
 class ActionModule(Step):
-    ARGUMENTS: ClassVar = {
-        "trial": {"type": "dict", "required": True},
-        "unaccounted_tolerance": {"type": "float", "required": True},
-        "drain_tolerance_s": {"type": "float", "required": True},
-    }
+    ARGUMENTS: ClassVar = {name: {"type": "dict", "required": True} for name in ("trial", "tolerances")}
 
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        asked = args["trial"]
-        folder = Path(asked.pop("folder"))
-        asked["tolerances"] = {"unaccounted": args["unaccounted_tolerance"], "drain_s": args["drain_tolerance_s"]}
-        (folder / "asked.json").write_text(json.dumps(asked) + "\n")
-        trial = judge(folder)
-        commit(trial, folder)
+        trial = commit(Path(args["trial"].pop("folder")), args["trial"], args["tolerances"])
         # A search has no dispatcher, and prints lines of its own.
         if not self.kept_file("dispatcher").exists():
             return {"changed": True, "status": trial.status}

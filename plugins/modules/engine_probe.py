@@ -40,7 +40,7 @@ from ..module_utils.errors import HostError
 from ..module_utils.setups import setup_of
 from ..module_utils.setups.bare import Bare
 from ..module_utils.setups.guest import GuestLost
-from ..module_utils.trial import probe
+from ..module_utils.trial import claim, probe
 from ..module_utils.trial.folders import TrialFolder
 from ..module_utils.trial.job import run_job
 
@@ -49,6 +49,7 @@ FETCHED = TrialFolder("receiver/fetched")
 
 
 def arm(params: Mapping[str, Any]) -> dict[str, Any]:
+    claim.renew()
     setup = setup_of(params["engine"])
     if not setup.folder.has("engine-start"):
         raise HostError("The receiver was reset during the search. Run the same command again to resume.")
@@ -59,7 +60,7 @@ def arm(params: Mapping[str, Any]) -> dict[str, Any]:
         # A probe has one monitor, beside the engine, so a guest's clock need not be matched with ours.
         start.pop("clock", None)
         now = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
-        FETCHED.write("engine-start", {**start, **setup.with_own_counters(before), "started": now})
+        FETCHED.write("engine-start", {**start, **setup.with_own_counters(before), **setup.links(), "started": now})
     return {"ready": bool(before)}
 
 
@@ -67,11 +68,12 @@ def read(params: Mapping[str, Any]) -> dict[str, Any]:
     setup = setup_of(params["engine"])
     after = FETCHED.has("engine-start") and ask(setup, probe.read, params)
     if not after:
-        return {"archive": setup.stop(params["limits"])}
+        setup.stop(params["limits"])
+        return {"archive": setup.folder.pack()}
     record, logs = after
     earlier = FETCHED.read("engine-start")["bypassed"]
     record["bypassed"] = {unit: count - earlier[unit] for unit, count in record["bypassed"].items()}
-    FETCHED.write("engine-stop", {**setup.with_own_counters(record), "runs_on": True})
+    FETCHED.write("engine-stop", {**setup.with_own_counters(record), **setup.links(), "runs_on": True})
     FETCHED.write("applied", setup.folder.read("applied"))
     for name, content in logs.items():
         (FETCHED.logs / name).write_text(content, encoding="utf-8")

@@ -7,6 +7,7 @@ module: engine_start
 short_description: Reset the receiver, start Suricata and read back its settings
 description:
   - Ends what an earlier trial left, starts Suricata under a monitor with a deadline, and returns once it captures.
+  - If M(suribench.lab.engine_stop) has not come well after the traffic's deadline, the host stops the engine itself.
   - An engine that dies, hangs or differs from what was asked is a result, with RV(ready) false.
     The task fails only when the host is unfit for any trial.
 author: The suribench maintainers
@@ -36,13 +37,17 @@ from ..module_utils.setups import setup_of
 from ..module_utils.setups.bare import Bare
 from ..module_utils.trial.job import run_job
 from ..module_utils.trial.observer import lifetime_s
+from ..module_utils.trial.unattended import stop_unless_stopped
 
 
 def start(setup: Bare, params: Mapping[str, Any]) -> bool:
     # A runtime's role has done this before it made the container or the guest.
     if not params["engine"]["runtime"]:
         setup.prepare(params["traffic"], lifetime_s(params))
-    return setup.start(params)
+    ready = setup.start(params)
+    limits = params["limits"]
+    stop_unless_stopped(lambda: setup.stop(limits), after_s=params["traffic"]["deadline_s"] + limits["drain_s"])
+    return ready
 
 
 def main() -> None:

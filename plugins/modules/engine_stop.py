@@ -24,17 +24,26 @@ RETURN = """
 archive: {description: The logs on the host., type: str, returned: success}
 """
 
+from typing import Any, Mapping
+
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.setups import setup_of
+from ..module_utils.trial import claim
 from ..module_utils.trial.job import run_job
+
+
+def stop(params: Mapping[str, Any]) -> dict[str, Any]:
+    claim.renew()
+    setup = setup_of(params["engine"])
+    setup.stop(params["limits"])
+    return {"archive": setup.folder.pack()}
 
 
 def main() -> None:
     spec = {name: {"type": "dict", "required": True} for name in ("engine", "limits")}
     module = AnsibleModule({**spec, "dest": {"type": "path"}})
-    setup = setup_of(module.params["engine"])
-    run_job(module, lambda: {"archive": setup.stop(module.params["limits"])})
+    run_job(module, lambda: stop(module.params))
 
 
 if __name__ == "__main__":

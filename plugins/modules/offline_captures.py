@@ -25,14 +25,14 @@ RETURN = ""
 
 import itertools
 import os
-import shutil
 from pathlib import Path
 from typing import Any, Iterator, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils.disk import shortage
 from ..module_utils.frames import PCAP_HEADER, PCAP_RECORD
-from ..module_utils.trial.folders import SPARE_BYTES, TRACES
+from ..module_utils.trial.folders import TRACES
 
 MICROSECONDS = 1_000_000
 
@@ -62,9 +62,8 @@ def join(parts: list[Mapping[str, Any]], folder: Path, name: str) -> None:
 def main() -> None:
     module = AnsibleModule({"captures": {"type": "dict", "required": True}})
     missing = {name: capture for name, capture in module.params["captures"].items() if not (TRACES / name).exists()}
-    needed = sum(capture["bytes"] for capture in missing.values()) + SPARE_BYTES
-    if missing and needed > shutil.disk_usage(TRACES).free:
-        module.fail_json(msg=f"The offline captures need {needed >> 20:,} MiB in {TRACES}. Make room, or lower loops.")
+    if missing and (short := shortage(TRACES, sum(capture["bytes"] for capture in missing.values()))):
+        module.fail_json(msg=f"The offline captures {short}. Make room, or lower loops.")
     for name, capture in missing.items():
         join(capture["parts"], TRACES, name)
     module.exit_json(changed=bool(missing))

@@ -7,9 +7,8 @@ description:
   - Returns the C(searches) in the order in which they are to run, one for each cell and repetition.
   - Runs on the controller, as a step of the role C(sweep).
 author: The suribench maintainers
+extends_documentation_fragment: [suribench.lab.results]
 options:
-  results: {description: "The folder, if the user named one.", type: str}
-  root: {description: "Where a new folder goes otherwise.", type: str, required: true}
   attempts: {description: "How often this run tries a probe that gives no result.", type: int, required: true}
   sender_cpus: {description: "The replays' cores; by default all but one.", type: list, elements: int, default: []}
 """

@@ -4,13 +4,12 @@ DOCUMENTATION = """
 module: sweep_open
 short_description: Open a results folder, or resume in one
 description:
-  - Shares the repetitions out among the pairs. Never mixes trials of different inputs, or of unlike pairs.
+  - Never mixes trials of different inputs, or of unlike pairs.
+  - Returns as C(unfetched) the logs that hosts have kept of the folder's unfinished trials.
   - Runs on the controller, as a step of the role C(sweep).
 author: The suribench maintainers
+extends_documentation_fragment: [suribench.lab.results]
 options:
-  results: {description: "The folder, if the user named one.", type: str}
-  root: {description: "Where a new folder goes otherwise.", type: str, required: true}
-  attempts: {description: "How often this run tries a repetition.", type: int, required: true}
   receivers: {description: "Those whose pairs are ready.", type: list, elements: str, required: true}
 """
 
@@ -18,6 +17,5 @@ EXAMPLES = """
 - name: Open a results folder, or resume in one
   suribench.lab.sweep_open:
     root: results
-    attempts: 3
     receivers: [sensor]
 """

@@ -64,17 +64,15 @@ created:
 
 import fcntl
 import os
-import shutil
 import struct
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Iterator
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.common.text.formatters import bytes_to_human
 
+from ..module_utils.disk import shortage
 from ..module_utils.trace_copy import copy_names, write_copies
-from ..module_utils.trial.folders import SPARE_BYTES
 
 
 def missing_copies(folder: Path, requests: list[dict[str, Any]]) -> dict[tuple[str, tuple[str, ...]], dict[int, str]]:
@@ -91,16 +89,6 @@ def missing_copies(folder: Path, requests: list[dict[str, Any]]) -> dict[tuple[s
         if names:
             missing[key] = names
     return missing
-
-
-def require_room(module: AnsibleModule, folder: Path, needed: int) -> None:
-    free = shutil.disk_usage(folder).free
-    if needed + SPARE_BYTES > free:
-        module.fail_json(
-            msg=f"The copies that keep flows distinct need {bytes_to_human(needed + SPARE_BYTES)} in {folder}, "
-            f"which has {bytes_to_human(free)} free. Make room (the files of earlier sweeps there can be deleted), "
-            "lower load, loops or duration, or set flows: shared."
-        )
 
 
 @contextmanager
@@ -122,8 +110,11 @@ def converge(module: AnsibleModule) -> list[str]:
         for (trace, _), names in missing.items()
         if not module.check_mode or (folder / trace).exists()
     ]
-    if sizes:
-        require_room(module, folder, sum(sizes))
+    if sizes and (short := shortage(folder, sum(sizes))):
+        module.fail_json(
+            msg=f"The copies that keep flows distinct {short}. Make room (the files of earlier sweeps there can be "
+            "deleted), lower load, loops or duration, or set flows: shared."
+        )
     if not module.check_mode:
         for (trace, home_net), names in missing.items():
             write_copies(folder / trace, home_net, names)

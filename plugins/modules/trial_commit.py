@@ -9,14 +9,17 @@ description:
 author: The suribench maintainers
 options:
   trial: {description: "One of the trials of M(suribench.lab.sweep_next).", type: dict, required: true}
-  unaccounted_tolerance: {description: "The share of packets that may be in no counter.", type: float, required: true}
-  drain_tolerance_s: {description: "A drain up to this long is never a backlog.", type: float, required: true}
+  tolerances:
+    description:
+      - C(unaccounted) is the share of packets that may be in no counter.
+      - A drain up to C(drain_s) seconds is never a backlog.
+    type: dict
+    required: true
 """
 
 EXAMPLES = """
 - name: Draw up a fetched trial's ledger, and store it
   suribench.lab.trial_commit:
     trial: "{{ trial }}"
-    unaccounted_tolerance: 0
-    drain_tolerance_s: 0.05
+    tolerances: {unaccounted: 0, drain_s: 0.05}
 """

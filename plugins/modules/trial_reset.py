@@ -1,17 +1,29 @@
-"""End and delete what earlier trials left on a host."""
+"""End what earlier trials left on a host, unless another run holds it."""
 
 from __future__ import annotations
 
 DOCUMENTATION = """
 module: trial_reset
-short_description: End and delete what earlier trials left on a host
+short_description: End what earlier trials left on a host, unless another run holds it
 description:
   - Ends only processes that suribench started, by their recorded ids.
+  - Keeps the logs of a trial that was finished and perhaps never fetched, for M(suribench.lab.trial_logs).
+  - Fails, naming the holder, on a host that a live sweep has claimed.
   - Fails on a receiver where another Suricata is running, and leaves that one alone.
 author: The suribench maintainers
 options:
   role: {description: What the host is., type: str, choices: [receiver, sender], required: true}
   interfaces: {description: Its test interfaces., type: list, elements: str, required: true}
+  claim:
+    description:
+      - V(take) claims the host for this run.
+      - V(release) gives it up after the last trial, whose logs are deleted.
+    type: str
+    choices: [none, take, release]
+    default: none
+  take_over: {description: Whether to displace a run on another controller., type: bool, default: false}
+  holder: {description: "This run, as the action plugin describes it.", type: dict, default: {}}
+  displaced: {description: The run that the action plugin has found to be over., type: str}
 """
 
 EXAMPLES = """
@@ -21,12 +33,43 @@ EXAMPLES = """
     interfaces: [tx0]
 """
 
-RETURN = ""
+RETURN = """
+run: {description: The name of this run in a claim., type: str, returned: success}
+unfetched: {description: The tickets of the logs that the host keeps., type: list, elements: str, returned: success}
+"""
+
+from typing import Any, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.errors import HostError
+from ..module_utils.trial import claim, unattended
+from ..module_utils.trial.folders import TrialFolder
+from ..module_utils.trial.processes import exclusive
 from ..module_utils.trial.reset import reset
+
+
+def clear(params: Mapping[str, Any]) -> dict[str, Any]:
+    role, run = params["role"], params["holder"].get("run")
+    held = claim.holder()
+    if held and held["run"] not in (run, params["displaced"]):
+        note_visit(run)
+        return {"held": held}
+    if params["claim"] != "release":
+        unattended.shelve(role)
+    changed = reset(role, params["interfaces"])
+    if params["claim"] == "take":
+        claim.take(params["holder"])
+    else:
+        claim.release()
+    return {"changed": changed, "run": run, "unfetched": unattended.tickets()}
+
+
+def note_visit(visitor: str) -> None:
+    """This task has taken CPU from the holder's trial, if its traffic is flowing."""
+    folder = TrialFolder("receiver")
+    if folder.has("engine-start") and not folder.has("engine-drained") and not folder.is_finished():
+        folder.write("visited", {"by": visitor})
 
 
 def main() -> None:
@@ -34,12 +77,18 @@ def main() -> None:
         {
             "role": {"type": "str", "choices": ["receiver", "sender"], "required": True},
             "interfaces": {"type": "list", "elements": "str", "required": True},
+            "claim": {"type": "str", "choices": ["none", "take", "release"], "default": "none"},
+            "take_over": {"type": "bool", "default": False},
+            "holder": {"type": "dict", "default": {}},
+            "displaced": {"type": "str"},
         }
     )
     try:
-        module.exit_json(changed=reset(module.params["role"], module.params["interfaces"]))
-    except HostError as error:
+        with exclusive("claim"):
+            result = clear(module.params)
+    except (HostError, OSError) as error:
         module.fail_json(msg=str(error))
+    module.exit_json(**result)
 
 
 if __name__ == "__main__":

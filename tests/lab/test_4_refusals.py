@@ -1,5 +1,6 @@
 """Each of these stops the run before any traffic, with one message."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -35,7 +36,7 @@ def no_traffic(lab, tmp_path):
         ("config.stream.reassembly.dept: 1mb", "Did you mean config.stream.reassembly.depth"),
         ("config.ring-size: 100k", "Did you mean config.af-packet.ring-size"),
         ("config.stream.memcap: plenty", "refuses the configuration"),
-        ("tuning: septun2", "has no RSS"),
+        ("pps: 1, duration: 1000000000", "rules and logs need"),
     ],
 )
 def test_a_bad_matrix(lab, tmp_path, factors, cause):
@@ -63,6 +64,15 @@ def test_a_cable_that_leads_elsewhere(lab, tmp_path):
     lab.ssh("receiver", "ip link set rx1 up")
     error = with_interfaces(lab, tmp_path, sender="tx1").sweep(tmp_path, "matrix: {pps: 10k}").error
     assert "tx1 on sender does not lead to rx0 but to rx1" in error
+
+
+def test_a_receiver_that_another_controller_holds(lab, tmp_path):
+    holder = {"run": "theirs", "controller": "elsewhere", "user": "lab", "pid": 7, "purpose": "a sweep in /srv"}
+    lab.ssh("receiver", f"echo '{json.dumps(holder)}' > /var/lib/suribench/claim.json")
+    error = lab.sweep(tmp_path, "matrix: {pps: 10k}").error
+    assert "held by process 7 of lab on elsewhere, which runs a sweep in /srv" in error and "sweep_take_over" in error
+    # The host is ours, and the sweep gets as far as the next refusal.
+    assert "has no RSS" in lab.sweep(tmp_path, "matrix: {tuning: septun2}", sweep_take_over=True).error
 
 
 def test_someone_elses_suricata_is_left_running(lab, tmp_path):

@@ -1,9 +1,10 @@
 """A fault costs at most the trial that it hits."""
 
-import hashlib
+import time
 
 import pytest
-from labs import Run, wait_for
+from ansible_collections.suribench.lab.plugins.module_utils.trial.unattended import SETTLED_S
+from labs import Run, fingerprints, wait_for
 
 MATRIX = "repetitions: {}\nmatrix: {{pps: 5k, duration: 2, rules: {}, config.af-packet.ring-size: 20k}}"
 # Waits on the receiver for traffic to flow, then acts.
@@ -17,10 +18,6 @@ cable = socket.socket(socket.AF_PACKET, socket.SOCK_RAW); cable.bind(("tx0", 0))
 for _ in range(25): cable.send(bytes.fromhex("0180c200000e02000000000988cc") + bytes(46))'"""
 
 
-def fingerprints(results):
-    return {file: hashlib.sha256(file.read_bytes()).hexdigest() for file in results.glob("trials/[!.]*/*")}
-
-
 def stored(results):
     return len(list(results.glob("trials/[!.]*")))
 
@@ -28,23 +25,28 @@ def stored(results):
 def test_a_killed_sweep_resumes_and_does_not_mix_with_changed_rules(lab, tmp_path):
     rules = tmp_path / "my.rules"
     rules.write_text('alert udp any any -> any 53 (msg:"DNS"; sid:1;)\n')
-    (tmp_path / "killed.yml").write_text(MATRIX.format(4, "my.rules"))
+    (tmp_path / "killed.yml").write_text(MATRIX.format(3, "my.rules"))
     variables = {"matrix": tmp_path / "killed.yml", "sweep_results_root": tmp_path / "results"}
     process = lab.start("sweep.yml", **variables)
     results = wait_for(lambda: next(tmp_path.glob("results/killed-*"), None))
-    assert f"held by process {process.pid}" in lab.play("sweep.yml", **variables).error
+    for playbook in ("sweep.yml", "playbooks/provision.yml"):
+        assert f"held by process {process.pid}" in lab.play(playbook, **variables).error
     wait_for(lambda: stored(results))
     lab.ssh("receiver", DURING_TRAFFIC)
     process.kill()
     process.wait()
     finished = fingerprints(results)
-    assert lab.running("receiver") and stored(results) < 4
+    assert lab.running("receiver")
+    wait_for(lambda: lab.ssh("receiver", "ls /var/lib/suribench/receiver/logs/engine-drained.json", check=False))
+    time.sleep(SETTLED_S)
 
     run = lab.play("sweep.yml", **variables).succeeded()
+    assert "Fetched 1 trial that the last run had left on the hosts" in run.output
+    assert lab.leftovers("receiver") + lab.leftovers("sender") == []
     run.results = results
     assert list(tmp_path.glob("results/*")) == [results]
     assert finished.items() < fingerprints(results).items()
-    assert sorted(row["repetition"] for row in run.valid(decoded=10000, unaccounted=0)) == [1, 2, 3, 4]
+    assert sorted(row["repetition"] for row in run.valid(decoded=10000, unaccounted=0)) == [1, 2, 3]
     assert not list(results.glob("trials/.*"))
 
     finished = fingerprints(results)
@@ -96,3 +98,18 @@ def test_a_rate_that_the_sender_misses_is_invalid_and_retried_a_few_times(lab, t
     run = lab.sweep(tmp_path, "repetitions: 1\nmatrix: {pps: 50M, loops: 5}", sweep_attempts=2)
     assert "No trial is valid" in run.error and (run.results / "report.html").exists()
     assert [(row["status"], "missed the rate" in row["reason"]) for row in run.trials] == [("invalid", True)] * 2
+
+
+@pytest.mark.all_faults
+def test_a_trial_is_finished_without_its_controller(lab, tmp_path):
+    (tmp_path / "matrix.yml").write_text(MATRIX.format(1, "builtin"))
+    variables = {"matrix": tmp_path / "matrix.yml", "results": tmp_path / "results", "sweep_drain_timeout_s": 3}
+    process = lab.start("sweep.yml", **variables)
+    lab.ssh("receiver", DURING_TRAFFIC)
+    process.kill()
+    process.communicate()
+    wait_for(lambda: not lab.running("receiver"))
+    lab.play("playbooks/provision.yml").succeeded()
+    sent = lab.frames_sent()
+    run = lab.play("sweep.yml", **variables).succeeded()
+    assert len(run.valid(decoded=10000, unaccounted=0)) == 1 and lab.frames_sent() - sent < 100

@@ -41,8 +41,9 @@ def judge(folder: Path) -> Trial:
     for share in asked["traffic"].get("shares", ())[1:] if run else ():
         run = joined(run, _record(folder, f"replay{share['suffix']}"))
     in_guest = "clock" in start
-    host = resources.Window.find(resources.read_samples(folder / "receiver-monitor.jsonl"))
-    window = resources.Window.find(resources.read_samples(folder / "guest-monitor.jsonl")) if in_guest else host
+    samples = [resources.read_samples(folder / f"{name}-monitor.jsonl") for name in ("receiver", "guest")]
+    host = resources.Window.find(samples[0])
+    window = resources.Window.find(samples[1]) if in_guest else host
     trial = _as_started(folder, asked, start, window)
     trial.measures["stop_s"] = stop.get("stop_s")
 
@@ -53,6 +54,10 @@ def judge(folder: Path) -> Trial:
         return _without_engine(trial, "failed", failure)
     if mismatches := start["mismatches"] + stop["mismatches"]:
         return _without_engine(trial, "invalid", f"Not in force: {'; '.join(mismatches)}.")
+    if disturbance := faults.disturbance(start, stop, _record(folder, "engine-drained"), samples[0] + samples[1]):
+        return _without_engine(trial, "invalid", disturbance)
+    if _record(folder, "visited"):
+        return _without_engine(trial, "invalid", "Another run's task ran on the receiver during the trial.")
 
     counters = start["counters"], stop["counters"]
     sending = READERS[asked["factors"]["generator"]](trial, folder, asked, run, transmitted(*counters))
@@ -110,7 +115,8 @@ def _identify(trial: Trial, asked: Record) -> None:
 
 
 def _as_started(folder: Path, asked: Record, start: Record, window: resources.Window | None) -> Trial:
-    began_uptime = window.began - start["launched"] if window else None
+    times = _record(folder, "engine-ready")
+    began_uptime = window.began - times.get("began", start["launched"]) if window else None
     trial = trial_from_logs(folder, asked["id"], asked["factors"], "stats.log", began_uptime)
     _identify(trial, asked)
     trial.started, trial.ran = start["started"], start["ran"]
@@ -118,7 +124,7 @@ def _as_started(folder: Path, asked: Record, start: Record, window: resources.Wi
     trial.flows_reused = asked["traffic"]["flows_reused"]
     trial.measures.update(start_s=start["start_s"], wanted_pps=asked["traffic"]["wanted_pps"])
     trial.measures.update(zip(("threads_wanted", "threads_started"), start.get("threads", ()), strict=False))
-    if "began" in (times := _record(folder, "engine-ready")):
+    if "began" in times:
         trial.measures["rules_load_s"] = round(times["ready"] - times["began"], 3)
     applied = _record(folder, "applied")
     # The readers' doubts are about logs of unknown origin; here, each has a verdict.

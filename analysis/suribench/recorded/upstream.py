@@ -17,10 +17,14 @@ def add_upstream(trial: Trial, before: dict[str, int], after: dict[str, int], an
     repeated = [name for name in after if name.startswith(GUEST) and name.endswith((ARRIVED, TRANSMITTED, SOFTNET))]
     counted = {name: after[name] - before.get(name, 0) for name in after if name not in repeated}
     arrived, sent_out = (_take(counted, suffix) for suffix in (ARRIVED, TRANSMITTED))
+    dropped = [name for name in counted if name.endswith("/rx_dropped") and not name.startswith(GUEST)]
+    # XDP's own drops were taken off one interface's count, for all of them.
+    if any(counted[name] < 0 for name in dropped):
+        counted |= dict.fromkeys(dropped, 0) | {dropped[0]: max(0, sum(counted[name] for name in dropped))}
 
     # The kernel books a full backlog under the interface's rx_dropped too, while softnet's count covers all interfaces.
     softnet, counted[SOFTNET] = counted.get(SOFTNET, 0), 0
-    for name in [name for name in counted if name.endswith("/rx_dropped") and not name.startswith(GUEST)]:
+    for name in dropped:
         share = min(softnet - counted[SOFTNET], counted[name])
         counted[name] -= share
         counted[SOFTNET] += share

@@ -11,7 +11,7 @@ from typing import Any, Iterable
 
 from ..trial.folders import TRACES
 from ..trial.monitor import Monitor
-from ..trial.processes import die_with_parent, register
+from ..trial.processes import die_with_parent, register, was_paused
 
 # SIGINT makes a generator print what it has sent.
 SUMMARY_GRACE_S = 2
@@ -45,24 +45,29 @@ def _supervise(processes: list[subprocess.Popen], monitor: Monitor, deadline_s: 
     """Let them run to their end or their deadline."""
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
     monitor.sample([process.pid for process in processes])
-    ends: dict[int, float] = {}
-    in_time = _await_ends(processes, monitor, deadline_s, ends)
+    fates: dict[int, dict[str, Any]] = {process.pid: {"ended": None, "paused": False} for process in processes}
+    in_time = _await_ends(processes, monitor, deadline_s, fates)
     for number in (signal.SIGINT, signal.SIGKILL):
         for process in processes:
             process.send_signal(number)
-        _await_ends(processes, monitor, SUMMARY_GRACE_S, ends)
+        _await_ends(processes, monitor, SUMMARY_GRACE_S, fates)
     monitor.sample([], "end")
-    replays = [{"status": process.returncode, "ended": ends.get(process.pid)} for process in processes]
+    replays = [{"status": process.returncode, **fates[process.pid]} for process in processes]
     return {"in_time": in_time, "replays": replays}
 
 
-def _await_ends(processes: list[subprocess.Popen], monitor: Monitor, seconds: float, ends: dict[int, float]) -> bool:
-    """Note when each process ends, and say whether all did in time."""
+def _await_ends(
+    processes: list[subprocess.Popen], monitor: Monitor, seconds: float, fates: dict[int, dict[str, Any]]
+) -> bool:
+    """Note when each process ends or is paused, and say whether all did in time."""
     deadline = time.monotonic() + seconds
     while True:
-        ends.update({p.pid: time.monotonic() for p in processes if p.pid not in ends and p.poll() is not None})
-        left = deadline - time.monotonic()
-        if len(ends) == len(processes) or left <= 0:
-            return len(ends) == len(processes)
-        monitor.sample_if_due([process.pid for process in processes if process.pid not in ends])
+        for process in (process for process in processes if not fates[process.pid]["ended"]):
+            fates[process.pid]["paused"] |= was_paused(process.pid)
+            if process.poll() is not None:
+                fates[process.pid]["ended"] = time.monotonic()
+        running, left = [pid for pid, fate in fates.items() if not fate["ended"]], deadline - time.monotonic()
+        if not running or left <= 0:
+            return not running
+        monitor.sample_if_due(running)
         signal.sigtimedwait([signal.SIGCHLD], min(left, monitor.seconds_to_next()))

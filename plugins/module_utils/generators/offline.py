@@ -31,6 +31,9 @@ class FileWatcher(Watcher):
                 pass
         super().run()
 
+    def was_paused(self) -> bool:
+        return False
+
     def source(self) -> list[str]:
         return ["-r", str(TRACES / self.traffic["file"])]
 

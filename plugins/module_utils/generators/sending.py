@@ -6,6 +6,7 @@ import os
 from typing import Any, Mapping
 
 from ..errors import HostError
+from ..trial import claim
 from ..trial.folders import TrialFolder
 from ..trial.link import await_link
 from ..trial.monitor import Monitor
@@ -23,11 +24,12 @@ class Sending:
         if not set(params["cpus"]) <= set(allowed):
             raise HostError(f"sweep_sender_cpus names a core that the sender lacks. It has {sorted(allowed)}.")
         self.cpus = params["cpus"] or allowed[:-1] or allowed
+        claim.renew()
         reset("sender", self.traffic["interfaces"])
         for name in self.traffic["interfaces"]:
             await_link(name)
         self.folder = TrialFolder("sender")
-        self.folder.create()
+        self.folder.create(self.traffic.get("ticket"))
 
     def send(self, suffix: str = "", **more: Any) -> None:
         """A `suffix` tells the files of several senders apart."""
@@ -35,3 +37,4 @@ class Sending:
         monitor = Monitor(log, self.traffic["interfaces"], self.limits["sample_s"])
         record = SENDERS[self.traffic["generator"]](self.traffic, self.folder.logs, monitor, self.cpus)
         self.folder.write(f"replay{suffix}", {**record, **more})
+        self.folder.finish()

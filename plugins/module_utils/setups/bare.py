@@ -9,12 +9,13 @@ from ..errors import HostError
 from ..host_tuning import apply_host
 from ..identity import read_mitigations
 from ..settings import system
+from ..trial import claim, macvtap, readback, suricata
 from ..trial import engine as engine_control
-from ..trial import macvtap, readback, suricata
 from ..trial.engine import Record
 from ..trial.folders import TrialFolder
 from ..trial.launcher import Launcher
-from ..trial.processes import end_registered, registered
+from ..trial.link import carrier_changes
+from ..trial.processes import end_registered, exclusive, registered
 from ..trial.reset import leave_setup, reset
 
 T = TypeVar("T")
@@ -30,11 +31,12 @@ class Bare:
     def prepare(self, traffic: Mapping[str, Any], deadline_s: float) -> dict[str, Any]:
         """Reset the receiver, do what must come before the runtime's own tasks, and return what those need."""
         engine = self.engine
+        claim.renew()
         reset("receiver", engine["interfaces"])
         if os.uname().release != engine["kernel"]:
             raise HostError(f"The kernel has changed from {engine['kernel']} to {os.uname().release} during the sweep.")
         applied = apply_host(engine["host"])
-        self.folder.create()
+        self.folder.create(traffic.get("ticket"))
         self.folder.write("applied", applied)
         (self.folder.logs / "suricata.yaml").write_bytes(suricata.config_file(engine).read_bytes())
         macvtap.create(engine["interfaces"], engine["macvtaps"])
@@ -58,21 +60,31 @@ class Bare:
             "kernel_args": system.read(system.path("/proc/cmdline")),
             "mitigations": read_mitigations(),
         }
-        self.folder.write("engine-start", record)
+        self.folder.write("engine-start", {**record, **self.links()})
         return not record["trouble"] and not record["mismatches"]
 
-    def stop(self, limits: Mapping[str, float]) -> str:
-        """Leave nothing running, and return the archive of the logs."""
+    def stop(self, limits: Mapping[str, float]) -> None:
+        """Leave nothing running, and all logs in the trial's folder."""
+        with exclusive("stop"):
+            if not self.folder.is_finished():
+                self._stop(limits)
+                self.folder.finish()
+
+    def _stop(self, limits: Mapping[str, float]) -> None:
         if not self.folder.has("engine-start") or not registered("receiver"):
             raise HostError(
                 "The receiver was restarted or reset during the trial. Run the same command again to resume."
             )
+        # Before the engine stops, which may itself drop a link.
+        links = self.links()
         record = self.with_own_counters(self.stop_engine(limits, self.folder.read("engine-start")))
-        self.folder.write("engine-stop", record)
+        self.folder.write("engine-stop", {**record, **links})
         end_registered("receiver")
         leave_setup()
         self.collect_logs()
-        return self.folder.pack()
+
+    def links(self) -> Record:
+        return {"carrier_changes": carrier_changes(self.engine["interfaces"])}
 
     def inner_engine(self) -> Mapping[str, Any]:
         """The engine as a function given to `call` is to see it."""

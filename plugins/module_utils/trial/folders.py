@@ -14,8 +14,6 @@ STATE = Path("/var/lib/suribench")
 CONFIGS = STATE / "configs"
 RULES = STATE / "rules"
 TRACES = STATE / "traces"
-# What traces must leave free: logs and the package manager need room too.
-SPARE_BYTES = 256 << 20
 COMPRESS_ABOVE_BYTES = 8 << 20
 
 
@@ -31,11 +29,24 @@ class TrialFolder:
         if self.root.exists():
             shutil.rmtree(self.root)
 
-    def create(self) -> None:
+    def create(self, ticket: str | None = None) -> None:
+        """With a ticket, a later run can tell which trial the logs are of."""
         self.remove()
         for folder, mode in ((STATE, 0o755), (self.root, 0o711), (self.logs, 0o700)):
             folder.mkdir(exist_ok=True)
             folder.chmod(mode)
+        if ticket:
+            (self.root / "ticket").write_text(ticket)
+
+    def ticket(self) -> str | None:
+        file = self.root / "ticket"
+        return file.read_text() if file.exists() else None
+
+    def finish(self) -> None:
+        (self.root / "finished").touch()
+
+    def is_finished(self) -> bool:
+        return (self.root / "finished").exists()
 
     def write(self, name: str, record: dict[str, Any]) -> None:
         """Another process may be waiting for the record, so it appears whole."""
@@ -51,8 +62,10 @@ class TrialFolder:
 
     def pack(self) -> str:
         """Make one archive of the logs. The SSH user can read it without sudo, by a name that nobody can guess."""
-        for log in self.logs.iterdir():
-            if log.is_file() and log.stat().st_size > COMPRESS_ABOVE_BYTES and log.name.startswith("eve"):
+        for earlier in self.root.glob("*.tar"):
+            earlier.unlink()
+        for log in list(self.logs.glob("eve*.json")):
+            if log.is_file() and not log.is_symlink() and log.stat().st_size > COMPRESS_ABOVE_BYTES:
                 with log.open("rb") as plain, gzip.open(f"{log}.gz", "wb", compresslevel=1) as packed:
                     shutil.copyfileobj(plain, packed, 1 << 20)
                 log.unlink()

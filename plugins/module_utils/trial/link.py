@@ -1,4 +1,4 @@
-"""Waiting for a test interface's carrier, which drops for a while when queues, rings or XDP change."""
+"""A test interface's carrier, which drops for a while when queues, rings or XDP change."""
 
 from __future__ import annotations
 
@@ -10,6 +10,10 @@ from ..waiting import wait_until
 
 # 10GBASE-T takes up to ten seconds to train.
 LINK_DEADLINE_S = 15
+
+
+def carrier_changes(interfaces: list[str]) -> dict[str, str | None]:
+    return {name: system.read(Path("/sys/class/net", name, "carrier_changes")) for name in interfaces}
 
 
 def await_link(name: str, consequence: str = "so no traffic can pass") -> None:

@@ -24,7 +24,7 @@ class Monitor:
 
     def __init__(self, log: Path, interfaces: list[str], interval: float) -> None:
         self._log = log.open("w", buffering=1)
-        self._interfaces = interfaces
+        self._folder, self._interfaces = log.parent, interfaces
         self._interval = interval
         self._due = time.monotonic()
         # The processes of Docker or of libvirt and QEMU.
@@ -47,6 +47,7 @@ class Monitor:
         self._due += self._interval * ((time.monotonic() - self._due) // self._interval + 1)
 
     def read(self, pids: list[int]) -> dict[str, Any]:
+        disk = os.statvfs(self._folder)
         return {
             "t": time.monotonic(),
             "processes": [process for pid in pids for process in _tree(pid)],
@@ -58,6 +59,7 @@ class Monitor:
             # Disk I/O in KiB, swapping in pages.
             "paging": _numbers(PAGING, "/proc/vmstat"),
             "nics": self._nics(),
+            "disk_free_mib": disk.f_bfree * disk.f_frsize >> 20 if disk.f_blocks else None,
             "monitor_cpu_s": time.process_time(),
         }
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import fcntl
 import os
 import signal
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable
+from typing import Callable, Iterator
 
 from ..errors import HostError
 from ..waiting import wait_until
@@ -72,7 +73,7 @@ def registered(role: str, name: str = "*") -> list[Process]:
 
 def end_registered(role: str) -> bool:
     """Kill what earlier trials left running, and say whether there was anything."""
-    alive = [process for process in registered(role) if process.is_alive()]
+    alive = [process for process in registered(role) if process.is_alive() and process.pid != os.getpid()]
     for process in alive:
         process.kill()
     forget(role)
@@ -82,6 +83,22 @@ def end_registered(role: str) -> bool:
 def forget(role: str) -> None:
     for entry in REGISTER.glob(f"{role}.*"):
         entry.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def exclusive(name: str) -> Iterator[None]:
+    """The task of a killed controller may still be at the same work."""
+    REGISTER.mkdir(mode=0o700, exist_ok=True)
+    with (REGISTER / f"{name}-lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def was_paused(child: int) -> bool:
+    """Whether a child process that still runs has been stopped by a signal since this was last asked."""
+    with contextlib.suppress(ChildProcessError):
+        return os.waitid(os.P_PID, child, os.WSTOPPED | os.WCONTINUED | os.WNOHANG) is not None
+    return False
 
 
 def die_with_parent() -> None:

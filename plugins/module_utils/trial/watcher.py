@@ -18,7 +18,7 @@ from .launcher import Launcher
 from .limits import oom_kills
 from .monitor import Monitor
 from .observer import Observer, close_all, listen_on
-from .processes import REGISTER, Process, die_with_parent, register
+from .processes import REGISTER, Process, die_with_parent, register, was_paused
 from .profilers import PROFILERS
 
 PROBE_S = 0.005
@@ -47,7 +47,7 @@ class Watcher(Observer):
             if self.await_line("ready") and self._arm() and self.follow_traffic():
                 self.await_drain()
                 self.profiler.end()
-                self.folder.write("engine-drained", {})
+                self.folder.write("engine-drained", {"paused": self.was_paused()})
         self.monitor_until(self.deadline)
         expired = self.is_alive()
         self.process.kill()
@@ -61,6 +61,9 @@ class Watcher(Observer):
 
     def pause(self, seconds: float) -> None:
         self.console.wait("closed", seconds)
+
+    def was_paused(self) -> bool:
+        return was_paused(self.child.pid)
 
     def source(self) -> list[str]:
         return ["--af-packet"]

@@ -10,7 +10,8 @@ from ....analysis.suribench.store import read_trial
 from ..sweep.boot import Boot, standing_boot
 from ..sweep.design import Design, Experiment, digest
 from ..sweep.hosts import Json
-from ..sweep.progress import labels
+from ..sweep.pending import pending_folder
+from ..sweep.progress import cell_labels
 from .matrix import CHOSEN
 from .orders import Orders, WarmEngine
 from .progress import probe_line
@@ -60,7 +61,10 @@ class Run:
             self.warm = None
         else:
             last = search.probes[-1]
-            result |= {"say": probe_line(_label(design, experiment), search, last), "warn": last.status != "ok"}
+            result |= {
+                "say": probe_line(cell_labels(design.experiments)[cell], search, last),
+                "warn": last.status != "ok",
+            }
         self.ordered = None
         step = next_step(search)
         if search.ceiling and search.ceiling.run != self.began and search.top[0] < self.settings.min_pps:
@@ -88,7 +92,7 @@ class Run:
             # A warm probe's monitor runs beside the engine, and so does not see the receiver of a guest.
             "shared_kernel": hosts.shared_kernel or bool(self.warm and experiment.factors["setup"] == "vm"),
             "starts_block": reboots and experiment.boot != self.booted,
-            "folder": str(self.folder / "trials" / f".{self.ordered}"),
+            "folder": str(pending_folder(self.folder, self.ordered)),
             "run": self.began,
         }
         if step.kind != CEILING:
@@ -100,8 +104,3 @@ class Run:
         ours = [probe for probe in search.probes if probe.run == self.began]
         in_vain = [p for p in ours if p.status != "ok" and p.probe["pps"] == pps]
         return len(in_vain) >= self.attempts or len(ours) >= MOST_PROBES
-
-
-def _label(design: Design, experiment: Experiment) -> str:
-    typed = [{name: v for name, v in e.factors.items() if name not in e.filled_in} for e in design.experiments]
-    return labels(typed)[design.experiments.index(experiment)]

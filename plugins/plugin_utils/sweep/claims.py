@@ -3,24 +3,53 @@
 from __future__ import annotations
 
 import fcntl
+import getpass
 import json
+import multiprocessing
+import socket
 from pathlib import Path
 
 from ...module_utils.trial.processes import Process
 from ..errors import InputError
+from .hosts import Json
 
 
-def claim(file: Path, holder: int, what: str, purpose: str) -> None:
-    """Ansible runs each task in a process of its own, so the claim names its holder instead of staying locked."""
+def this_run(purpose: str) -> Json:
+    """Ansible runs each task in a process of its own, so a claim names the playbook's instead of staying locked."""
+    playbook = Process.of((multiprocessing.parent_process() or multiprocessing.current_process()).pid or 0)
+    holder = {"controller": socket.gethostname(), "boot": _boot(), "pid": playbook.pid, "born": playbook.born}
+    return {**holder, "run": "/".join(map(str, holder.values())), "user": getpass.getuser(), "purpose": purpose}
+
+
+def gives_way(holder: Json, take_over: bool) -> bool:
+    """Whether a run on another controller is over, only the user can say."""
+    if not _is_local(holder):
+        return take_over
+    return holder["boot"] != _boot() or not Process(holder["pid"], holder["born"]).is_alive()
+
+
+def refusal(what: str, holder: Json) -> str:
+    who = f"process {holder['pid']} of {holder.get('user')} on {holder.get('controller')}"
+    remedy = "" if _is_local(holder) else " If it has died, add -e sweep_take_over=true."
+    return f"{what} is held by {who}, which runs {holder['purpose']}. Wait for it, or stop it.{remedy}"
+
+
+def claim_folder(file: Path, purpose: str, take_over: bool) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
-    boot = Path("/proc/sys/kernel/random/boot_id").read_text()
+    ours = this_run(purpose)
     with file.open("a+") as record:
         fcntl.flock(record, fcntl.LOCK_EX)
         record.seek(0)
         held = json.loads(record.read() or "{}")
-        if held and held["pid"] != holder and held["boot"] == boot and Process(held["pid"], held["born"]).is_alive():
-            raise InputError(
-                f"{what} is held by process {held['pid']}, which runs {held['purpose']}. Wait for it, or stop it."
-            )
+        if held and held.get("run") != ours["run"] and not gives_way(held, take_over):
+            raise InputError(refusal(f"The results folder {file.parent}", held))
         record.truncate(0)
-        json.dump({"pid": holder, "born": Process.of(holder).born, "boot": boot, "purpose": purpose}, record)
+        json.dump(ours, record)
+
+
+def _is_local(holder: Json) -> bool:
+    return holder.get("controller", socket.gethostname()) == socket.gethostname()
+
+
+def _boot() -> str:
+    return Path("/proc/sys/kernel/random/boot_id").read_text().strip()

@@ -9,14 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ....analysis.suribench.record import Trial
-from ....analysis.suribench.store import read_trial, read_trials
+from ....analysis.suribench.store import read_trial
 from ....analysis.suribench.text import counted
 from ..errors import InputError
 from .boot import standing_boot
 from .design import Design
 from .hosts import Json
-from .progress import Outlook, Work, labels, trial_line
+from .pending import pending_folder, place_order
+from .progress import Outlook, Work, cell_labels, trial_line
 from .results import store_trial
+from .room import Room
 from .rounds import Rounds
 from .schedule import SET_ASIDE, Demand, Schedule
 
@@ -35,11 +37,13 @@ class Lane:
 
 
 class Dispatcher:
-    def __init__(self, design: Design, pairs: list[str], folder: Path, began: str, attempts: int) -> None:
-        experiments, stored = design.experiments, read_trials(folder)
-        typed = [{name: value for name, value in e.factors.items() if name not in e.filled_in} for e in experiments]
+    def __init__(
+        self, design: Design, pairs: list[str], folder: Path, stored: list[Trial], began: str, attempts: int
+    ) -> None:
+        experiments = design.experiments
         self.folder, self.stored = folder, len(stored)
-        self.labels = dict(zip((e.id for e in experiments), labels(typed), strict=True))
+        self.labels = cell_labels(experiments)
+        self.room = Room(folder, experiments, stored)
         self.seconds = {e.id: e.traffic["seconds"] for e in experiments}
         self.schedule = Schedule(
             {e.id: Demand(e.repetitions, e.stopping) for e in experiments},
@@ -71,8 +75,12 @@ class Dispatcher:
     def has_news_for(self, pair: str) -> bool:
         return self.is_finished or pair in self.lost or bool(self.schedule.due_on(pair))
 
+    def require_room(self) -> None:
+        self.room.require({cell: len(dues) for cell, dues in self.schedule.due.items()})
+
     def orders(self, design: Design) -> list[Json]:
         """The next few trials of the pair that the design is for."""
+        self.require_room()
         hosts, experiments = design.hosts, {experiment.id: experiment for experiment in design.experiments}
         rounds, boots = self.lanes[hosts.receiver].rounds, {e.id: e.boot for e in design.experiments}
         reboots = set(boots.values()) != {standing_boot(hosts)}
@@ -93,12 +101,11 @@ class Dispatcher:
                     "engine": experiment.engine,
                     "traffic": experiment.traffic,
                     "starts_block": reboots and experiment.boot != rounds.booted,
-                    "folder": str(self.folder / "trials" / f".{due.id}"),
                     "run": self.schedule.began,
                 }
             )
             rounds.booted = experiment.boot
-        return orders
+        return [place_order(self.folder, order) for order in orders]
 
     def note(self, trial: Trial) -> str:
         """Take a trial's result, and return its line."""
@@ -106,6 +113,7 @@ class Dispatcher:
         earlier, lane.busy_since = lane.busy_since, time.monotonic()
         self.overhead_s += max(0, lane.busy_since - earlier - (trial.measures.get("traffic_s") or 0))
         self.stored, self.done = self.stored + 1, self.done + 1
+        self.room.note(trial)
         self.schedule.note(trial)
         self.schedule.hand_over()
         label, lines = self.labels[str(trial.cell)], []
@@ -121,7 +129,7 @@ class Dispatcher:
         lines = []
         for pair in [pair for pair in self.schedule.pairs if pair not in alive and not self.is_finished]:
             for due in self.lanes[pair].rounds.given:
-                shutil.rmtree(self.folder / "trials" / f".{due.id}", ignore_errors=True)
+                shutil.rmtree(pending_folder(self.folder, due.id), ignore_errors=True)
             lines += self._drop(pair, "was lost")
         return lines
 

@@ -9,6 +9,9 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
+from ..archives import unpack_logs
+from ..errors import InputError
+
 
 class FetchingAction(ActionBase):
     """Fetching in the same task spares each trial two starts of Python on the hosts."""
@@ -16,16 +19,20 @@ class FetchingAction(ActionBase):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         result = self._execute_module(task_vars=task_vars)
-        if "archive" not in result or not self._task.args.get("dest"):
-            return result
-        folder = Path(self._task.args["dest"])
+        if "archive" in result and self._task.args.get("dest"):
+            try:
+                self._fetch(result["archive"], result.pop("content", None), Path(self._task.args["dest"]))
+            except (InputError, OSError, tarfile.TarError) as error:
+                why = f"The logs could not be stored on the controller ({error}), and stay on the host."
+                return {"failed": True, "msg": f"{why} Mend that, and run the same command again."}
+        return result
+
+    def _fetch(self, remote: str, content: str | None, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
         archive = folder / "fetched.tar"
-        if "content" in result:
-            archive.write_bytes(base64.b64decode(result.pop("content")))
+        if content:
+            archive.write_bytes(base64.b64decode(content))
         else:
-            self._connection.fetch_file(result["archive"], str(archive))
-        with tarfile.open(archive) as logs:
-            logs.extractall(folder, filter="data")
+            self._connection.fetch_file(remote, str(archive))
+        unpack_logs(archive, folder)
         archive.unlink()
-        return result

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import os
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import ClassVar
 
 from ....analysis.suribench import __version__
 from ....analysis.suribench.record import FORMAT, Trial
@@ -15,11 +16,30 @@ from ....analysis.suribench.store import read_sweep, write_trial
 from ..errors import InputError
 from ..matrix.file import Matrix
 from . import provenance
-from .claims import claim
+from .claims import claim_folder
 from .design import Design, Experiment
 from .hosts import Json
 
 CLAIM = ".claim"
+
+
+@dataclass
+class Choice:
+    """What the user has said about the folder."""
+
+    ARGUMENTS: ClassVar = {
+        "results": {"type": "str", "default": ""},
+        "root": {"type": "str", "required": True},
+        "take_over": {"type": "bool", "default": False},
+    }
+    named: Path | None
+    root: Path
+    take_over: bool = False
+
+    @classmethod
+    def of(cls, args: Json) -> Choice:
+        named, root = (Path(args[name]).expanduser().absolute() for name in ("results", "root"))
+        return cls(named if args["results"] else None, root, args["take_over"])
 
 
 def now() -> str:
@@ -37,13 +57,12 @@ def check_usable(folder: Path) -> None:
         raise InputError(f"Cannot write to {folder}. Give results= another folder.")
 
 
-def open_results(
-    design: Design, found: Json, named: Path | None, root: Path, holder: int, search: Json | None = None
-) -> tuple[Path, list[str]]:
+def open_results(design: Design, found: Json, choice: Choice, search: Json | None = None) -> tuple[Path, list[str]]:
     """Return the folder, and what the user should know about the choice. `search` has a search's settings."""
     matrix, notes = design.plan.matrix, []
-    folder = named or _unfinished(root, matrix, bool(search))
-    old = read_sweep(folder) if folder and any(folder.glob("trials/[!.]*")) else None
+    folder = choice.named or _unfinished(choice.root, matrix, bool(search))
+    last = read_sweep(folder, to_resume=True) if folder else None
+    old = last if folder and any(folder.glob("trials/[!.]*")) else None
     if old and bool(old.get("search")) != bool(search):
         raise InputError(
             f"{folder} holds a {'sweep' if search else 'search'}, and a search's probes and a sweep's trials do not "
@@ -51,13 +70,15 @@ def open_results(
         )
     if old and (changed := provenance.changes(old["provenance"], found)):
         what = f"Since the trials in {folder} ran, this has changed: {'; '.join(changed)}."
-        if named:
+        if choice.named:
             raise InputError(
                 f"{what} New trials would not be comparable. Give results= a new folder, or undo the change."
             )
         folder, old, notes = None, None, [f"{what} The sweep starts afresh."]
-    folder = folder or _new_folder(root, matrix)
-    claim(folder / CLAIM, holder, f"The results folder {folder}", f"the matrix {matrix.path}")
+    folder = folder or _new_folder(choice.root, matrix)
+    claim_folder(folder / CLAIM, f"the matrix {matrix.path}", choice.take_over)
+    if last and not old and provenance.changes(last["provenance"], found):
+        discard_pending(folder)
 
     cells = {experiment.id: _cell_record(experiment) for experiment in design.experiments}
     stored = {trial.name.partition("-")[0] for trial in folder.glob("trials/[!.]*")}
@@ -78,10 +99,14 @@ def open_results(
         },
     )
     (folder / "trials").mkdir(exist_ok=True)
-    for unfinished in folder.glob("trials/.*"):
-        if unfinished.is_dir():
-            shutil.rmtree(unfinished)
     return folder, notes
+
+
+def discard_pending(folder: Path) -> None:
+    """Delete what there is of the trials that were ordered and never committed."""
+    for pending in folder.glob("trials/.*"):
+        if pending.is_dir():
+            shutil.rmtree(pending)
 
 
 def store_trial(trial: Trial, folder: Path) -> None:
@@ -95,19 +120,17 @@ def store_trial(trial: Trial, folder: Path) -> None:
     partial.rmdir()
 
 
-def commit(trial: Trial, folder: Path) -> None:
-    """Make a fetched trial part of the results, by one rename."""
-    store_trial(trial, folder)
-    folder.rename(folder.with_name(trial.id))
-
-
 def close_results(folder: Path, trials: list[Trial], lost: dict[str, str]) -> None:
     """`lost` says why each pair that left the run did so."""
-    sweep = read_sweep(folder) or {}
+    sweep = read_sweep(folder, to_resume=True) or {}
     sweep["provenance"]["ran"] = provenance.as_run(trials)
     for pair, why in lost.items():
         sweep["provenance"]["pairs"][pair]["lost"] = why
     _write(folder, {**sweep, "finished": now()})
+
+
+def release_results(folder: Path) -> None:
+    """Once the report is written. Until then, the same command comes back to this folder."""
     (folder / CLAIM).unlink(missing_ok=True)
 
 
@@ -129,7 +152,7 @@ def _matrix_record(matrix: Matrix) -> Json:
 
 def _unfinished(root: Path, matrix: Matrix, search: bool) -> Path | None:
     runs = [
-        (read_sweep(file.parent) or {}, file.parent)
+        (read_sweep(file.parent, to_resume=True) or {}, file.parent)
         for file in root.glob("*/sweep.json")
         if file.parent.name.startswith(matrix.path.stem)
     ]
@@ -142,7 +165,8 @@ def _unfinished(root: Path, matrix: Matrix, search: bool) -> Path | None:
     if not ours:
         return None
     sweep, folder = max(ours, key=lambda run: run[0]["created"])
-    return folder if not sweep["finished"] and sweep["matrix"] == wanted else None
+    is_open = not sweep["finished"] or (folder / CLAIM).exists()
+    return folder if is_open and sweep["matrix"] == wanted else None
 
 
 def _new_folder(root: Path, matrix: Matrix) -> Path:

@@ -14,7 +14,6 @@ from urllib.parse import quote
 from ansible import constants
 from ansible.plugins.action import ActionBase
 
-from ....analysis.suribench.record import InputError as StoredInputError
 from ..errors import InputError
 
 # What is kept once for each receiver.
@@ -49,14 +48,10 @@ class Step(ActionBase):
             result = self.perform(plain(args), task_vars or {})
             # The flag makes Ansible's own callback print the result too.
             return {"changed": False, **result, "_ansible_verbose_always": "say" in result}
-        except (InputError, StoredInputError) as error:
+        except InputError as error:
             return {"failed": True, "msg": str(error)}
         except OSError as error:
             return {"failed": True, "msg": f"On the controller: {error}. Mend that, and run the same command again."}
-
-    @property
-    def playbook_pid(self) -> int:
-        return os.getppid()
 
     # As a variable, a plan of thousands of cells would be copied for every task. The folder is private to this run.
     def kept_file(self, name: str, receiver: str | None = None) -> Path:

@@ -5,6 +5,7 @@ sweep_results_root: results
 sweep_receiver: []
 sweep_search: false
 sweep_mitogen: false
+sweep_take_over: false
 sweep_attempts: 3
 sweep_flow_budget_mib: 2048
 sweep_cache: "{{ (lookup('ansible.builtin.env', 'XDG_CACHE_HOME') or '~/.cache') | expanduser }}/suribench"

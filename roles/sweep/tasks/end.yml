@@ -8,5 +8,4 @@
 - name: Draw up the ledger and commit the trial
   suribench.lab.trial_commit:
     trial: "{{ __sweep_trial }}"
-    unaccounted_tolerance: "{{ sweep_unaccounted_tolerance }}"
-    drain_tolerance_s: "{{ sweep_drain_tolerance_s }}"
+    tolerances: "{{ __sweep_tolerances }}"

@@ -1,8 +1,9 @@
 ---
-- name: Delete the last trial's files
+- name: Delete the last trial's files, and give the host up
   suribench.lab.trial_reset:
     role: "{{ __sweep_side }}"
-    interfaces: "{{ __sweep_interfaces }}"
+    interfaces: "{{ __sweep_plan.interfaces }}"
+    claim: release
   register: __sweep_cleaned
   ignore_errors: "{{ __sweep_pair_was_lost }}"
   ignore_unreachable: "{{ __sweep_pair_was_lost }}"

@@ -3,6 +3,6 @@
 # other, allow more turns than any pair can need, and batch.yml leaves them when the sweep is done.
 - name: Run the trials
   ansible.builtin.include_tasks: turns.yml
-  loop: "{{ range(__sweep_opened.turns) | list }}"
+  loop: "{{ range(__sweep_scheduled.turns) | list }}"
   loop_control:
     loop_var: __sweep_outer_turn

@@ -2,7 +2,8 @@
 - name: End the last search's engine, so that the sender's ceiling is its own
   suribench.lab.trial_reset:
     role: receiver
-    interfaces: "{{ __sweep_interfaces }}"
+    interfaces: "{{ __sweep_plan.interfaces }}"
+    claim: take
   when: not __sweep_is_warm and __sweep_step.engine_is_running
 
 - name: Start an engine for this probe and the next ones
@@ -41,5 +42,4 @@
 - name: Draw up the ledger and commit the probe
   suribench.lab.trial_commit:
     trial: "{{ __sweep_trial }}"
-    unaccounted_tolerance: "{{ sweep_unaccounted_tolerance }}"
-    drain_tolerance_s: "{{ sweep_drain_tolerance_s }}"
+    tolerances: "{{ __sweep_tolerances }}"

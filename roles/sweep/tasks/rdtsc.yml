@@ -20,3 +20,11 @@
   ansible.builtin.include_role:
     name: suribench.lab.receiver
     tasks_from: tune
+
+- name: Give the hosts up
+  suribench.lab.trial_reset:
+    role: "{{ 'receiver' if item == inventory_hostname else 'sender' }}"
+    interfaces: "{{ hostvars[item].__sweep_planned.interfaces }}"
+    claim: release
+  delegate_to: "{{ item }}"
+  loop: "{{ __sweep_pair }}"

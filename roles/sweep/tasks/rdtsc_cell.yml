@@ -1,11 +1,6 @@
 ---
-- name: Boot the receiver as the cell asks
-  ansible.builtin.include_tasks: boot.yml
-  when: __sweep_trial.starts_block
-
-- name: Make the setup's container or guest, if it has one
-  ansible.builtin.include_tasks: enter.yml
-  when: __sweep_trial.engine.runtime is not none
+- name: Boot the receiver and make its container or guest, where the cell asks
+  ansible.builtin.import_tasks: approach.yml
 
 - name: Time the instructions
   suribench.lab.rdtsc_time:

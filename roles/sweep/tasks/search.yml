@@ -3,6 +3,7 @@
   suribench.lab.search_open:
     results: "{{ sweep_results }}"
     root: "{{ sweep_results_root }}"
+    take_over: "{{ sweep_take_over }}"
     attempts: "{{ sweep_attempts }}"
     sender_cpus: "{{ sweep_sender_cpus }}"
   register: __sweep_opened

@@ -4,7 +4,7 @@
 
 - name: Describe the provisioned hosts
   suribench.lab.host_info:
-    nics: "{{ __sweep_interfaces }}"
+    nics: "{{ __sweep_plan.interfaces }}"
   register: __sweep_described
 
 - name: Fit each cell to the hosts and render its configuration

@@ -1,6 +1,6 @@
 ---
 - name: Take turns
   ansible.builtin.include_tasks: batches.yml
-  loop: "{{ range(__sweep_opened.turns) | list }}"
+  loop: "{{ range(__sweep_scheduled.turns) | list }}"
   loop_control:
     loop_var: __sweep_middle_turn

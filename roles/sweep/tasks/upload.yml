@@ -1,17 +1,13 @@
 ---
-# The files are named by their checksum, and copy puts each in place by a rename: one that is there is whole.
-- name: List the files that the host has
-  ansible.builtin.find:
-    paths: /var/lib/suribench
-    patterns: "{{ __sweep_plan[__sweep_kind] | map('basename') }}"
-    recurse: true
-    depth: 2
-  register: __sweep_present
+- name: List the files that the host lacks, if it has room for them
+  suribench.lab.missing_files:
+    files: "{{ __sweep_plan[__sweep_kind] }}"
+    folder: /var/lib/suribench/{{ __sweep_kind }}
+  register: __sweep_listed
 
-- name: Copy the others
+- name: Copy them
   ansible.builtin.copy:
     src: "{{ item }}"
     dest: /var/lib/suribench/{{ __sweep_kind }}/
     mode: "0600"
-  loop: "{{ __sweep_plan[__sweep_kind] | unique }}"
-  when: item | basename not in __sweep_present.files | map(attribute='path') | map('basename')
+  loop: "{{ __sweep_listed.missing }}"

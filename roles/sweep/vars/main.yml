@@ -1,7 +1,6 @@
 ---
 __sweep_plan: "{{ __sweep_planned }}"
 __sweep_side: "{{ 'receiver' if inventory_hostname == __sweep_plan.receiver else 'sender' }}"
-__sweep_interfaces: "{{ __sweep_plan.interfaces }}"
 __sweep_pair: "{{ [__sweep_plan.receiver] + __sweep_plan.senders }}"
 __sweep_facts: "{{ dict(__sweep_pair | zip(__sweep_pair | map('extract', hostvars, ['__sweep_described', 'host']))) }}"
 __sweep_present_receivers: "{{ __sweep_plan.pairs | select('in', ansible_play_hosts) }}"
@@ -14,3 +13,4 @@ __sweep_limits: >-
       'drain_s': sweep_drain_timeout_s | float,
       'stop_s': sweep_stop_timeout_s | float,
       'stall_s': sweep_stall_timeout_s | float} }}
+__sweep_tolerances: "{{ {'unaccounted': sweep_unaccounted_tolerance | float, 'drain_s': sweep_drain_tolerance_s | float} }}"

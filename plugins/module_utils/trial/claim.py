@@ -1,0 +1,45 @@
+"""Which run a host belongs to. The claim is on the host, so that sweeps from different controllers see it."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from typing import Any, Mapping
+
+from ..errors import HostError
+from .folders import STATE
+from .processes import registered
+
+FILE = STATE / "claim.json"
+# The variable in which a sweep's tasks name their run.
+RUN = "SURIBENCH_RUN"
+# A host cannot see whether a controller lives, so a claim lapses once the host has been idle for this long.
+LAPSE_S = 900
+
+
+def holder() -> dict[str, Any] | None:
+    """As the controller described itself."""
+    try:
+        found, idle_s = json.loads(FILE.read_text()), time.time() - FILE.stat().st_mtime
+    except (FileNotFoundError, ValueError):
+        return None
+    return found if idle_s < LAPSE_S or any(process.is_alive() for process in registered("*")) else None
+
+
+def take(new: Mapping[str, Any]) -> None:
+    STATE.mkdir(mode=0o755, exist_ok=True)
+    FILE.write_text(json.dumps(new) + "\n")
+
+
+def release() -> None:
+    FILE.unlink(missing_ok=True)
+
+
+def renew() -> None:
+    """A run that has lost the host must not end the trials of the one that has it now."""
+    if RUN not in os.environ:
+        return
+    if not FILE.exists() or json.loads(FILE.read_text() or "{}").get("run") != os.environ[RUN]:
+        raise HostError("Another run has taken this host over. Once it has ended, run the same command again.")
+    FILE.touch()
