@@ -38,7 +38,7 @@ test-unit: .venv/.test-tools
 	$(BIN)/pytest -q tests/unit tests/analysis
 
 test-lab: .venv/.test-tools
-	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab -m "not big_lab"
+	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab -m "not big_lab and not all_faults"
 
 test-big-lab: .venv/.test-tools
 	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab -m big_lab

@@ -27,6 +27,7 @@ class ActionModule(Step):
         run = self.kept("run")
         folder, pairs = run["folder"], run["pairs"]
         recovered = pending.commit_recovered(run["recoverable"], args["tolerances"])
+        halves = {order["traffic"].get("ticket") for order in pending.open_orders(folder).values()}
         discard_pending(folder)
         lines = [f"Fetched {counted(len(recovered), 'trial')} that the last run had left on the hosts."] * bool(
             recovered
@@ -38,11 +39,11 @@ class ActionModule(Step):
         dispatcher.require_room()
         self.keep("dispatcher", dispatcher)
 
-        committed = {pending.ticket(trial.run, trial.id) for trial in stored}
+        settled = halves | {pending.ticket(trial.run, trial.id) for trial in stored}
         spent = [
             {"host": host, "ticket": ticket}
             for host, tickets in self.kept("unfetched").items()
-            for ticket in committed.intersection(tickets)
+            for ticket in settled.intersection(tickets)
         ]
         # The most turns that one pair can need: one for each attempt at each trial, and its waits for the others.
         rounds = len(dispatcher.schedule.blocks.owners) * args["attempts"] * len(pairs)

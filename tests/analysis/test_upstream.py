@@ -44,3 +44,10 @@ def test_the_receivers_answers_to_iperf_are_not_foreign():
     after = {"rx0/rx_packets": 603, "rx0/tx_packets": 400}
     add_upstream(trial, dict.fromkeys(after, 0), after, answers=400)
     assert trial.measures["foreign"] == 3
+
+
+def test_xdp_drops_of_two_interfaces_are_no_loss():
+    trial = Trial("x", {}, measures={"sent": 1000, "decoded": 600, "bypassed": 400})
+    after = {"rx0/rx_packets": 500, "rx1/rx_packets": 500, "rx0/rx_dropped": 150 - 400, "rx1/rx_dropped": 250}
+    add_upstream(trial, dict.fromkeys(after, 0), after)
+    assert (trial.measures["lost_upstream"], trial.upstream_losses) == (0, {})

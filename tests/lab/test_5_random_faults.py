@@ -11,6 +11,7 @@ import pytest
 from faults import FAULTS, Scene
 from labs import Run, fingerprints, wait_for
 
+HOSTS = ("receiver", "sender")
 COUNT, QUICK = 50, 5
 # The default ring holds 0.4 s of this traffic, so a fault that went unnoticed would show as loss.
 MATRIX, REPETITIONS, PACKETS = "repetitions: 2\nmatrix: {pps: 5k, duration: 1.5}", [1, 2], 7500
@@ -49,6 +50,8 @@ def test_the_same_command_completes_the_sweep(lab, tmp_path, number, name):
     dice = random.Random(f"{os.environ.get('SEED', 1)}-{number}")
     scene = Scene(lab, tmp_path / "disk", dice.choice([None, round(dice.uniform(0.5, 2), 2)]))
     scene.folder.mkdir()
+    for host in HOSTS:
+        lab.ssh(host, "rm -rf /var/lib/suribench/unfetched")
     (tmp_path / "matrix.yml").write_text(MATRIX)
     results = scene.folder / "results"
     variables = {"matrix": tmp_path / "matrix.yml", "results": results, "sweep_stall_timeout_s": 3}
@@ -79,5 +82,5 @@ def test_the_same_command_completes_the_sweep(lab, tmp_path, number, name):
             events = map(json.loads, (results / "trials" / row["trial"] / "eve.json").read_text().splitlines())
             assert sum(event["event_type"] == "alert" for event in events) == row["alerts"] == row["alerts_expected"]
         assert not list(results.glob("trials/.*")) and not (results / ".claim").exists()
-        assert [lab.leftovers(host) for host in ("receiver", "sender")] == [[], []]
+        assert [lab.leftovers(host) for host in HOSTS] == [[], []]
         assert processes_naming(results) == []

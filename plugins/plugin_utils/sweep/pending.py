@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -38,24 +39,31 @@ def place_order(results: Path, order: Json) -> Json:
 
 def commit(folder: Path, order: Json, tolerances: Json) -> Trial:
     """Judge a fetched trial, and make it part of the results by one rename."""
-    (folder / ASKED).write_text(json.dumps({**order, "tolerances": tolerances}) + "\n")
+    # On a full disk, the order must outlast this.
+    (folder / "asked.partial").write_text(json.dumps({**order, "tolerances": tolerances}) + "\n")
+    (folder / "asked.partial").replace(folder / ASKED)
     trial = judge(folder)
     store_trial(trial, folder)
     folder.rename(folder.with_name(trial.id))
     return trial
 
 
-def recoverable(results: Path, cells: Collection[str], kept: Mapping[str, list[str]]) -> dict[Path, Json]:
-    """The orders of earlier runs whose hosts have all kept their logs. `kept` has each host's tickets."""
-    found = {}
+def open_orders(results: Path) -> dict[Path, Json]:
+    """Those that earlier runs have left, by folder. One that was cut short has not reached a host."""
+    orders = {}
     for file in results.glob(f"trials/.*/{ASKED}"):
-        try:
-            order = json.loads(file.read_text())
-        except ValueError:
-            continue
-        if order["cell"] in cells and all(order["traffic"].get("ticket") in kept.get(h, ()) for h in hosts_of(order)):
-            found[file.parent] = order
-    return found
+        with contextlib.suppress(ValueError):
+            orders[file.parent] = json.loads(file.read_text())
+    return orders
+
+
+def recoverable(results: Path, cells: Collection[str], kept: Mapping[str, list[str]]) -> dict[Path, Json]:
+    """The open orders whose hosts have all kept their logs. `kept` has each host's tickets."""
+    return {
+        folder: order
+        for folder, order in open_orders(results).items()
+        if order["cell"] in cells and all(order["traffic"].get("ticket") in kept.get(h, ()) for h in hosts_of(order))
+    }
 
 
 def hosts_of(order: Json) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ansible.module_utils.common.text.formatters import bytes_to_human
 
-from ...module_utils.trial.folders import SPARE_BYTES
+from ...module_utils.disk import SPARE_BYTES
 from ..errors import InputError
 from ..input_cache import cached, remembered_digest
 from .builtin_trace import generate

@@ -25,7 +25,7 @@
         tolerances: "{{ __sweep_tolerances }}"
       register: __sweep_scheduled
 
-    - name: Delete the hosts' copies of committed trials
+    - name: Delete what the hosts have kept of this folder's trials
       suribench.lab.trial_logs:
         ticket: "{{ item.ticket }}"
         state: absent
