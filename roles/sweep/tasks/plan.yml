@@ -11,6 +11,14 @@
       Give it as JSON: -e '{"results": "my results"}'.
   when: _raw_params is defined
 
+- name: Refuse a value that Ansible takes for a template, and that would fall back to the default
+  ansible.builtin.fail:
+    msg: >-
+      Ansible takes the value of {{ item }} for a template, and it names a variable that is not defined.
+      If the braces are text, write -e '{ {{- item }}: !unsafe "THE PATH"}'.
+  loop: "{{ query('ansible.builtin.varnames', '^(matrix|results)$') }}"
+  when: lookup('ansible.builtin.vars', item) is undefined
+
 - name: Check the controller's Python libraries
   suribench.lab.sweep_libraries:
 
