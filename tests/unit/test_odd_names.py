@@ -27,7 +27,8 @@ def test_a_name_that_is_not_utf_8_can_be_recorded(tmp_path):
     assert b"refers to caf\\xe9.lua" in note.encode()
 
 
-def test_a_value_that_ansible_has_cut_at_a_space_is_refused():
+@pytest.mark.parametrize(("value", "cause"), [("my results", "was cut at a space"), ("{{x}}", "for a template")])
+def test_a_value_that_ansible_has_misread_is_refused(value, cause):
     """The matrix does not exist, so no lab starts either way."""
     lab = Lab("none", ROOT / "inventory", "receiver", "sender", {})
-    assert "was cut at a space" in lab.play("sweep.yml", "-e", "results=my results", matrix="absent").error
+    assert cause in lab.play("sweep.yml", "-e", f"results={value}", matrix="absent").error
