@@ -28,7 +28,8 @@ DEFAULT_PORTS = {"http": 80, "https": 443}
 
 def mirror_addresses(sources: str) -> list[str]:
     urls = map(urlsplit, re.findall(r"https?://\S+", sources))
-    return sorted({f"{url.hostname}:{url.port or DEFAULT_PORTS[url.scheme]}" for url in urls})
+    pairs = {(url.hostname or "", url.port or DEFAULT_PORTS[url.scheme]) for url in urls}
+    return sorted(f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in pairs)
 
 
 class FilterModule:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 import re
 import subprocess
@@ -99,16 +100,18 @@ def install(relations: list[str], release: str | None = None) -> None:
 @contextmanager
 def services_held(policy: Path = POLICY) -> Iterator[None]:
     original = policy.with_name(f"{policy.name}.before-suribench")
-    if policy.exists() and policy.read_bytes() != POLICY_TEXT.encode():
-        policy.rename(original)
-    policy.write_text(POLICY_TEXT)
-    policy.chmod(0o755)
-    try:
-        yield
-    finally:
-        policy.unlink()
-        if original.exists():
-            original.rename(policy)
+    # Of two runs at once, the later to end would delete the policy that the other has just put back.
+    with _locked(policy.parent):
+        if policy.exists() and policy.read_bytes() != POLICY_TEXT.encode():
+            policy.rename(original)
+        policy.write_text(POLICY_TEXT)
+        policy.chmod(0o755)
+        try:
+            yield
+        finally:
+            policy.unlink()
+            if original.exists():
+                original.rename(policy)
 
 
 @contextmanager
@@ -124,6 +127,16 @@ def never_enabled(units: list[str]) -> Iterator[None]:
             run("systemctl", "unmask", unit)
             if any(Path(folder, unit).exists() for folder in UNIT_FOLDERS):
                 run("systemctl", "disable", unit)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def _satisfy(relations: list[str], release: str | None) -> list[str]:

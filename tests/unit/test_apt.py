@@ -34,6 +34,13 @@ def test_the_users_policy_returns_after_a_killed_run(policy):
     assert [path.read_text() for path in policy.parent.iterdir()] == [USERS_POLICY]
 
 
+def test_a_second_run_cannot_swap_the_policy_meanwhile(policy):
+    lock = ["flock", "--nonblock", policy.parent, "true"]
+    with apt.services_held(policy):
+        assert subprocess.run(lock).returncode == 1
+    assert subprocess.run(lock).returncode == 0
+
+
 def test_a_host_without_a_policy_is_left_without_one(tmp_path):
     with pytest.raises(HostError), apt.services_held(tmp_path / "policy-rc.d"):
         apt.run("false")

@@ -5,6 +5,7 @@ argument_specs:
     description:
       - Boots a bare system container for each host, joined by veth cables that lead nowhere else.
       - Run it on the controller. It needs sudo only when the lab is not up.
+      - Of two runs at once, the second waits for the first. Another user's lab is refused.
     options: &options
       embedded_lab_name: {type: str, default: embedded, description: Labs of different names are independent.}
       embedded_lab_cables:

@@ -1,12 +1,20 @@
 ---
-- name: Check the lab's name
-  ansible.builtin.import_tasks: name.yml
+- name: Check the names
+  ansible.builtin.import_tasks: names.yml
 
-- name: End the hosts
-  ansible.builtin.import_tasks: stop.yml
-
-- name: Delete the hosts' files and the lab's keys
+- name: Remove the lab, one run at a time
   become: true
-  ansible.builtin.file:
-    path: "{{ __embedded_lab_dir }}"
-    state: absent
+  block:
+    - name: Wait for another run's work on the lab
+      suribench.lab.lab_lock: {name: "{{ embedded_lab_name }}", state: held}
+
+    - name: End the hosts
+      ansible.builtin.import_tasks: stop.yml
+
+    - name: Delete the hosts' files and the lab's keys
+      ansible.builtin.file:
+        path: "{{ __embedded_lab_dir }}"
+        state: absent
+  always:
+    - name: Let other runs go on
+      suribench.lab.lab_lock: {name: "{{ embedded_lab_name }}", state: released}

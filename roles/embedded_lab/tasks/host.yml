@@ -11,6 +11,7 @@
   vars:
     lab_access_dir: "{{ __embedded_lab_access }}"
     lab_access_root: "{{ __embedded_lab_root }}"
+    lab_access_mirrors: "{{ lab_image_mirror_addresses }}"
 
 - name: Name the host and lead its SSH socket to sshd
   ansible.builtin.template:

@@ -1,6 +1,5 @@
 ---
 - name: List the lab's hosts
-  become: true
   ansible.builtin.find:
     paths: "{{ __embedded_lab_access }}"
     file_type: directory
@@ -8,7 +7,6 @@
   when: __embedded_lab_access is directory
 
 - name: End the hosts
-  become: true
   suribench.lab.lab_container:
     name: "{{ embedded_lab_name }}-{{ item }}"
     state: stopped

@@ -3,7 +3,7 @@
   ansible.builtin.include_role:
     name: suribench.lab.packages
   vars:
-    packages_names: [systemd-container, iproute2, socat]
+    packages_names: [systemd-container, iproute2]
 
 - name: Get the hosts' image
   ansible.builtin.include_role:

@@ -3,7 +3,7 @@ argument_specs:
   main:
     short_description: Build and cache the root file system of a lab host
     description:
-      - Run it as root on the machine that holds the lab.
+      - Run it as root on the controller.
       - Sets the facts C(lab_image_root), the cached folder, and C(lab_image_mirror_addresses), the C(host:port) of its apt mirrors.
     options:
       lab_image_suite: {type: str, default: trixie, description: The Debian release.}

@@ -1,3 +1,13 @@
 ---
-__lab_image_recipe: "{{ [lab_image_suite, lab_image_mirrors, lab_image_packages | sort] | to_json | hash('sha1') }}"
-__lab_image_root: "{{ lab_image_cache }}/{{ lab_image_suite }}-{{ __lab_image_recipe[:10] }}"
+__lab_image_mirrors: "{{ [lab_image_mirrors] | flatten }}"
+__lab_image_packages: "{{ [lab_image_packages] | flatten }}"
+__lab_image_recipe: "{{ [lab_image_suite, __lab_image_mirrors, __lab_image_packages | sort] | to_json | hash('sha1') }}"
+__lab_image_root: "{{ lab_image_cache | expanduser | realpath }}/{{ lab_image_suite }}-{{ __lab_image_recipe[:10] }}"
+__lab_image_arguments: "{{ __lab_image_options + __lab_image_mirrors }}"
+__lab_image_options:
+  - --variant=minbase
+  - --include={{ __lab_image_packages | join(',') }}
+  - --dpkgopt=force-unsafe-io
+  - --aptopt=Acquire::Languages "none"
+  - --customize-hook=rm -f "$1"/etc/ssh/ssh_host_* "$1"/etc/resolv.conf
+__lab_image_proxy_variables: [http_proxy, https_proxy, no_proxy]

@@ -5,6 +5,7 @@ argument_specs:
     description:
       - Boots two bare libvirt guests, C(vagrant-receiver) and C(vagrant-sender), joined by a cable that leads nowhere else.
       - Run it as root on the controller. A lab whose guests all run is left as it is; any other is replaced by a new one.
+      - Of two runs at once, the second waits for the first. Another user's lab is refused.
     options:
       vagrant_lab_box:
         type: str
@@ -23,3 +24,4 @@ argument_specs:
   down:
     short_description: Remove the Vagrant lab
     description: Ends the guests and deletes their disks and keys. Cached images and boxes stay.
+    options: {}

@@ -7,7 +7,7 @@
       - "{{ __vagrant_lab_box_packages }}"
       - "{{ lab_image_mirror_addresses }}"
       - "{{ lookup('ansible.builtin.file', 'build-box') }}"
-      - "{{ lookup('ansible.builtin.file', 'zipimport_cache.py') }}"
+      - "{{ lookup('ansible.builtin.file', __vagrant_lab_bytecode_cache) }}"
 
 - name: Look for the box
   ansible.builtin.stat:

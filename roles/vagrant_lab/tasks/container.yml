@@ -1,10 +1,4 @@
 ---
-- name: Install the tools that reach the lab
-  ansible.builtin.include_role:
-    name: suribench.lab.packages
-  vars:
-    packages_names: [openssh-client, socat]
-
 # Not installed on this machine: libvirt's packages would start a NAT network, and Ubuntu 24.04 has no Vagrant.
 - name: Get an image with Vagrant, libvirt and QEMU
   ansible.builtin.include_role:
@@ -41,7 +35,7 @@
     - {src: "{{ role_path }}/../../Vagrantfile", dest: lab}
     - {src: join-lab, dest: lab}
     - {src: build-box, dest: lab, mode: "0755"}
-    - {src: zipimport_cache.py, dest: lab}
+    - {src: "{{ __vagrant_lab_bytecode_cache }}", dest: lab}
     - {src: /etc/resolv.conf, dest: etc}
     - {src: /etc/hosts, dest: etc}
 

@@ -1,10 +1,11 @@
 ---
-- name: End the lab's container, and the guests with it
-  ansible.builtin.command:
-    argv: ["{{ __vagrant_lab_container }}", stop]
-    removes: "{{ __vagrant_lab_dir }}/pid"
+- name: Remove the lab, one run at a time
+  block:
+    - name: Wait for another run's work on the lab
+      suribench.lab.lab_lock: {name: vagrant, state: held}
 
-- name: Delete the guests' disks and the lab's keys
-  ansible.builtin.file:
-    path: "{{ __vagrant_lab_dir }}"
-    state: absent
+    - name: Remove the lab
+      ansible.builtin.import_tasks: remove.yml
+  always:
+    - name: Let other runs go on
+      suribench.lab.lab_lock: {name: vagrant, state: released}

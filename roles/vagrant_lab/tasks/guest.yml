@@ -14,6 +14,7 @@
   vars:
     lab_access_dir: "{{ __vagrant_lab_access }}"
     lab_access_root: "{{ __vagrant_lab_stage }}"
+    lab_access_mirrors: "{{ lab_image_mirror_addresses }}"
     lab_access_user: root
 
 - name: Name the guest and its test NIC

@@ -1,26 +1,19 @@
 ---
-- name: Read how the lab was started, if every guest still runs
-  ansible.builtin.shell:
-    cmd: >-
-      [ "$({{ __vagrant_lab_container }} run virsh list --name --state-running)" ] &&
-      [ -z "$({{ __vagrant_lab_container }} run virsh list --name --inactive)" ] &&
-      cat {{ __vagrant_lab_dir }}/order.json
-  register: __vagrant_lab_started
-  check_mode: false
-  changed_when: false
-  failed_when: false
+- name: Start the lab, one run at a time
+  block:
+    - name: Wait for another run's work on the lab
+      suribench.lab.lab_lock: {name: vagrant, state: held}
 
-- name: Refuse to replace a running lab with a different one
-  ansible.builtin.fail:
-    msg: >-
-      The Vagrant lab is running with another box or size than you now ask for
-      (its box: {{ (__vagrant_lab_started.stdout | from_json).box or 'the local Debian one' }}).
-      Run `make vagrant-down` first, which deletes its guests.
-  when: __vagrant_lab_started.rc == 0 and __vagrant_lab_started.stdout | from_json != __vagrant_lab_order
+    - name: Refuse another user's lab
+      ansible.builtin.include_role:
+        name: suribench.lab.lab_access
+        tasks_from: check
+      vars:
+        lab_access_dir: "{{ __vagrant_lab_access }}"
+        lab_access_remedy: Once that user has finished, remove it with `make vagrant-down`.
 
-- name: Build and boot the lab
-  ansible.builtin.include_tasks: up.yml
-  when: __vagrant_lab_started.rc != 0
-
-- name: Let apt in the guests reach its mirrors
-  ansible.builtin.import_tasks: mirrors.yml
+    - name: Start the lab, unless it runs
+      ansible.builtin.import_tasks: start.yml
+  always:
+    - name: Let other runs go on
+      suribench.lab.lab_lock: {name: vagrant, state: released}

@@ -17,4 +17,4 @@
   vars:
     __vagrant_lab_mirrors: >-
       {{ __vagrant_lab_sources.results | map(attribute='stdout') | join(' ') | suribench.lab.mirror_addresses
-         + vagrant_lab_extra_mirrors }}
+         + [vagrant_lab_extra_mirrors] | flatten }}

@@ -5,7 +5,7 @@
   when: ansible_check_mode
 
 - name: Remove what is left of an earlier lab
-  ansible.builtin.import_tasks: down.yml
+  ansible.builtin.import_tasks: remove.yml
 
 - name: Start the container that holds Vagrant and libvirt
   ansible.builtin.import_tasks: container.yml

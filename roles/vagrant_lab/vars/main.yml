@@ -6,6 +6,8 @@ __vagrant_lab_root: "{{ __vagrant_lab_dir }}/private/root"
 # Vagrant's working folder, /lab in the container.
 __vagrant_lab_work: "{{ __vagrant_lab_root }}/lab"
 __vagrant_lab_home: /var/cache/suribench/vagrant
+# Under emulation, every task needs what a sweep's tasks have anyway.
+__vagrant_lab_bytecode_cache: "{{ role_path }}/../sweep/files/sitecustomize.py"
 __vagrant_lab_ssh: [ssh, -F, "{{ __vagrant_lab_access }}/ssh_config", -oClearAllForwardings=yes, -oConnectTimeout=60]
 
 __vagrant_lab_network: 198.18.255.0/29

@@ -1,0 +1,34 @@
+"""The proxy through which the controller reaches apt's mirrors."""
+
+from __future__ import annotations
+
+DOCUMENTATION = """
+name: web_proxy
+short_description: Name the controller's HTTP proxy for some addresses
+description: Reads E(http_proxy), or else E(https_proxy), and E(no_proxy).
+author: The suribench maintainers
+options:
+  _input: {description: Addresses as C(host:port)., type: list, elements: str, required: true}
+"""
+
+EXAMPLES = """
+proxy: "{{ ['mirror.example:80'] | suribench.lab.web_proxy }}"
+"""
+
+RETURN = """
+_value: {description: "The proxy's URL, or an empty string if none of the addresses needs one.", type: str}
+"""
+
+from collections.abc import Callable
+from urllib.request import getproxies, proxy_bypass
+
+
+def web_proxy(addresses: list[str]) -> str:
+    proxies = getproxies()
+    proxy = proxies.get("http") or proxies.get("https") or ""
+    return proxy if proxy.startswith("http://") and not all(map(proxy_bypass, addresses)) else ""
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable]:
+        return {"web_proxy": web_proxy}
