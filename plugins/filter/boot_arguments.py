@@ -8,11 +8,9 @@ short_description: List the kernel arguments that a host is to boot with under a
 description: CPU isolation is optional, and is left out where the host may not or cannot boot with it.
 author: The suribench maintainers
 positional: host, tuning_profiles, allow_reboot
+extends_documentation_fragment: suribench.lab.profile_on_host
 options:
-  _input: {description: The profile's name., type: str, required: true}
-  host: {description: The C(host) that M(suribench.lab.host_info) returns., type: dict, required: true}
-  tuning_profiles: {description: The inventory's own profiles., type: dict, required: true}
-  allow_reboot: {description: Whether the host may be rebooted., type: bool, required: true}
+  allow_reboot: {description: Whether the host may be rebooted., type: bool, default: false}
 """
 
 EXAMPLES = """
@@ -30,8 +28,10 @@ from ..plugin_utils.tuning import boot
 from ..plugin_utils.tuning.plan import plan_tuning
 
 
-def boot_arguments(name: str, host: Mapping[str, Any], profiles: Mapping[str, Any], allow_reboot: bool) -> list[str]:
-    return boot.boot_arguments(plan_tuning(name, {}, host, profiles), host, allow_reboot)
+def boot_arguments(
+    name: str, host: Mapping[str, Any], tuning_profiles: Mapping[str, Any] | None = None, allow_reboot: bool = False
+) -> list[str]:
+    return boot.boot_arguments(plan_tuning(name, {}, host, tuning_profiles), host, allow_reboot)
 
 
 class FilterModule:

@@ -6,18 +6,7 @@ short_description: Name the oldest kernel on which a host can do a tuning profil
 description: Unlike P(suribench.lab.plan_tuning#filter), it does not mind that the running kernel is older.
 author: The suribench maintainers
 positional: host, tuning_profiles
-options:
-  _input:
-    description: The profile's name.
-    type: str
-    required: true
-  host:
-    description: The C(host) that M(suribench.lab.host_info) returns.
-    type: dict
-    required: true
-  tuning_profiles:
-    description: The inventory's own profiles.
-    type: dict
+extends_documentation_fragment: suribench.lab.profile_on_host
 """
 
 EXAMPLES = """

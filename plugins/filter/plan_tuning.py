@@ -6,18 +6,8 @@ short_description: Plan a tuning profile for one host
 description: Fails, naming what the host lacks, if it cannot take an essential value of the profile.
 author: The suribench maintainers
 positional: host, tuning_profiles, overrides
+extends_documentation_fragment: suribench.lab.profile_on_host
 options:
-  _input:
-    description: The profile's name.
-    type: str
-    required: true
-  host:
-    description: The C(host) that M(suribench.lab.host_info) returns.
-    type: dict
-    required: true
-  tuning_profiles:
-    description: The inventory's own profiles.
-    type: dict
   overrides:
     description: Values of xdp, cluster_type, rss_key, rss_queues, nic_ring, capture_threads and runmode.
     type: dict

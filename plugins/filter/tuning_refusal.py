@@ -6,18 +6,7 @@ short_description: Say why a host cannot take a tuning profile
 description: Gives the message that P(suribench.lab.plan_tuning#filter) would fail with, for a task to show alone.
 author: The suribench maintainers
 positional: host, tuning_profiles
-options:
-  _input:
-    description: The profile's name.
-    type: str
-    required: true
-  host:
-    description: The C(host) that M(suribench.lab.host_info) returns.
-    type: dict
-    required: true
-  tuning_profiles:
-    description: The inventory's own profiles.
-    type: dict
+extends_documentation_fragment: suribench.lab.profile_on_host
 """
 
 EXAMPLES = """

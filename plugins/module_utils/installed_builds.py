@@ -25,6 +25,16 @@ def is_installed(build: Build) -> bool:
     return stamp.is_file() and stamp.read_text() == build["fingerprint"]
 
 
+def filters_are_whole(folder: Path) -> bool:
+    """Whether the eBPF filters are those that `sha256sum` listed once they were unpacked."""
+    listed = folder / "checksums"
+    found = {
+        f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.relative_to(folder)}"
+        for file in folder.glob("*/*.bpf")
+    }
+    return bool(found) and listed.is_file() and found == set(listed.read_text("ascii", "replace").splitlines())
+
+
 def describe(build: Build, filters: Path | None) -> dict[str, Any]:
     if build["kind"] == "binary":
         binary = Path(build["binary"])

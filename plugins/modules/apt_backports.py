@@ -7,6 +7,12 @@ description:
   - Changes nothing where backports are enabled already.
   - Takes its source away again if the mirror has no backports, so that apt keeps working.
 author: The suribench maintainers
+options:
+  state:
+    description: V(restored) removes the source that this module added, and none of the host's own.
+    type: str
+    choices: [present, restored]
+    default: present
 """
 
 EXAMPLES = """
@@ -17,7 +23,7 @@ EXAMPLES = """
 RETURN = """
 release:
   description: The name by which apt knows the backports.
-  returned: success
+  returned: when O(state=present)
   type: str
   sample: trixie-backports
 """
@@ -76,7 +82,15 @@ def enable(codename: str) -> None:
 
 
 def main() -> None:
-    module = AnsibleModule(argument_spec={}, supports_check_mode=True)
+    module = AnsibleModule(
+        argument_spec={"state": {"type": "str", "choices": ["present", "restored"], "default": "present"}},
+        supports_check_mode=True,
+    )
+    if module.params["state"] == "restored":
+        added = SOURCE_FILE.exists()
+        if added and not module.check_mode:
+            SOURCE_FILE.unlink()
+        module.exit_json(changed=added)
     codename = get_distribution_codename()
     release = f"{codename}-backports"
     try:

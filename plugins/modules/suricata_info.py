@@ -12,8 +12,12 @@ options:
     elements: dict
     required: true
   filters:
-    description: The folder of the compiled eBPF filters, if they are wanted.
+    description: The folder of the compiled eBPF filters.
     type: path
+  xdp:
+    description: Whether the filters are wanted.
+    type: bool
+    default: false
 """
 
 EXAMPLES = """
@@ -33,7 +37,7 @@ missing:
   type: list
   elements: str
 filters_missing:
-  description: Whether the filters are wanted, are absent, and would serve one of the builds.
+  description: Whether filters that would serve one of the builds are damaged, or are wanted and absent.
   returned: success
   type: bool
 machine:
@@ -48,23 +52,30 @@ from pathlib import Path
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.errors import HostError
-from ..module_utils.installed_builds import describe, is_installed
+from ..module_utils.installed_builds import describe, filters_are_whole, is_installed
 
 
 def main() -> None:
     module = AnsibleModule(
-        argument_spec={"builds": {"type": "list", "elements": "dict", "required": True}, "filters": {"type": "path"}},
+        argument_spec={
+            "builds": {"type": "list", "elements": "dict", "required": True},
+            "filters": {"type": "path"},
+            "xdp": {"type": "bool", "default": False},
+        },
         supports_check_mode=True,
     )
-    wanted = module.params["builds"]
+    wanted, xdp = module.params["builds"], module.params["xdp"]
     filters = Path(module.params["filters"]) if module.params["filters"] else None
     try:
-        builds = {build["name"]: describe(build, filters) for build in wanted if is_installed(build)}
+        builds = {build["name"]: describe(build, filters if xdp else None) for build in wanted if is_installed(build)}
     except HostError as error:
         module.fail_json(msg=str(error))
     missing = [build["name"] for build in wanted if build["name"] not in builds]
     filters_missing = (
-        filters is not None and any(build["ebpf"] for build in builds.values()) and not (filters / "installed").exists()
+        filters is not None
+        and (xdp or filters.exists())
+        and any(build["ebpf"] for build in builds.values())
+        and not filters_are_whole(filters)
     )
     module.exit_json(builds=builds, missing=missing, filters_missing=filters_missing, machine=platform.machine())
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+import shlex
 from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
@@ -58,7 +59,7 @@ def resolve_build(name: object, suricata_builds: Mapping[Any, Any] | None) -> di
     """The checked definition of a build, with its `name`, its `kind` (package, tarball, binary) and its `prefix`."""
     name = str(name).strip()
     own = _own_builds(suricata_builds)
-    folder = name
+    folder = _folder(name)
     if name in own:
         build = _definition(name, own[name])
     elif name.lower() == "package":
@@ -84,6 +85,12 @@ def resolve_build(name: object, suricata_builds: Mapping[Any, Any] | None) -> di
     }
 
 
+def _folder(name: str) -> str:
+    """The name made plain, since Suricata's Makefiles hand their paths to a shell unquoted."""
+    plain = re.sub(r"^[_.+-]|[^A-Za-z0-9_.+-]", "_", name)
+    return name if plain == name else f"{plain[:40]}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+
+
 def _own_builds(suricata_builds: Mapping[Any, Any] | None) -> dict[str, Any]:
     if not isinstance(suricata_builds or {}, Mapping):
         raise InputError("suricata_builds must map names to builds, such as `mine: {binary: /usr/local/bin/suricata}`.")
@@ -92,8 +99,8 @@ def _own_builds(suricata_builds: Mapping[Any, Any] | None) -> dict[str, Any]:
 
 def _definition(name: str, entry: object) -> dict[str, Any]:
     where = f"suricata_builds.{name}"
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.+-]*", name):
-        raise InputError(f"{where}: the name becomes a folder. Use only letters, digits and . _ + - in it.")
+    if not name or "/" in name or not name.isprintable():
+        raise InputError(f"{where}: the name becomes a folder. Write it on one line, and without a slash.")
     if not isinstance(entry, Mapping):
         raise InputError(f"{where} must be a mapping with one of the keys {', '.join(OPTIONS)}.")
     kinds = [kind for kind in OPTIONS if entry.get(kind)]
@@ -124,7 +131,10 @@ def _option(where: str, key: str, value: Any) -> Any:
         except TypeError:
             raise InputError(f"{where} is {value!r}. Write true or false.") from None
     if key == "configure":
-        return [str(word) for word in value] if isinstance(value, list) else str(value).split()
+        try:
+            return [str(word) for word in value] if isinstance(value, list) else shlex.split(str(value))
+        except ValueError:
+            raise InputError(f"{where} has an open quote. Close it, or write the arguments as a list.") from None
     text = str(value).strip()
     if key in FORMS and not re.fullmatch(FORMS[key][0], text):
         raise InputError(f"{where} is {text!r}. Write {FORMS[key][1]}.")

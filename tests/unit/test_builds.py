@@ -1,4 +1,5 @@
 import io
+import re
 import tarfile
 
 import pytest
@@ -35,6 +36,19 @@ def test_a_name_given_twice_is_one_build():
     assert [build["name"] for build in resolve_builds(["package", 8, "8"], {})] == ["package", "8"]
 
 
+def test_a_name_stays_as_typed_and_gets_a_plain_folder_of_its_own():
+    names = ["a b", "a_b", "a'b", "..", "-rf", "größer $(reboot) {{ 1 + 1 }}", "x " * 200 + "y"]
+    builds = resolve_builds(names, {name: {"package": "suricata"} for name in names})
+    assert [build["name"] for build in builds] == names
+    assert len({build["prefix"] for build in builds}) == len(names)
+    assert all(re.fullmatch(r"/opt/suribench/builds/\w[\w.+-]{,60}", build["prefix"], re.ASCII) for build in builds)
+    assert builds[1]["prefix"] == "/opt/suribench/builds/a_b"
+
+
+def test_a_quoted_argument_for_configure_stays_one():
+    assert own(release=8, configure="--enable-lua LIBS='-la -lb'")["configure"] == ["--enable-lua", "LIBS=-la -lb"]
+
+
 def test_options_and_content_call_for_a_new_build_but_a_moved_tarball_does_not():
     first = own(tarball="a.tar", checksum=DIGEST)["fingerprint"]
     assert own(tarball="/b.tar", checksum=f"SHA256:{DIGEST.upper()}")["fingerprint"] == first
@@ -65,6 +79,7 @@ def test_a_ppa_is_known_by_its_origin(ppa, origin):
         ("a", {"a": {"release": 8, "ebpf": "maybe"}}, "true or false"),
         ("a", {"a": {"release": "7.0.1"}}, "suricata-7.0.1.tar.gz"),
         ("a", {"a": {"package": "suricata", "profiling": True}}, "no option 'profiling'"),
+        ("a", {"a": {"release": 8, "configure": "LIBS='-la"}}, "open quote"),
         ("a", {"a": {"ppa": "a/b", "backports": True}}, "Keep one"),
     ],
 )

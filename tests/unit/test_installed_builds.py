@@ -1,7 +1,10 @@
+import subprocess
+
 import pytest
 from ansible_collections.suribench.lab.plugins.module_utils.errors import HostError
 from ansible_collections.suribench.lab.plugins.module_utils.installed_builds import (
     describe,
+    filters_are_whole,
     is_installed,
     parse_build_info,
 )
@@ -41,6 +44,16 @@ def test_filters_match_the_release(tmp_path, version, ebpf, layout):
         write(tmp_path / folder / "lb.bpf")
     files = describe(installed(tmp_path, version, ebpf), tmp_path)["ebpf_files"]
     assert files == ({"lb": f"{tmp_path}/{layout}/lb.bpf"} if layout else {})
+
+
+@pytest.mark.parametrize("damage", ["echo >>5/lb.bpf", "rm 4/lb.bpf", "rm checksums", "rm */*.bpf; : >checksums"])
+def test_damage_to_the_filters_shows(tmp_path, damage):
+    for folder in "45":
+        write(tmp_path / folder / "lb.bpf", folder)
+    subprocess.run("sha256sum -- */*.bpf >checksums", shell=True, cwd=tmp_path, check=True)
+    assert filters_are_whole(tmp_path)
+    subprocess.run(damage, shell=True, cwd=tmp_path, check=True)
+    assert not filters_are_whole(tmp_path)
 
 
 def test_a_build_without_an_option_that_was_asked_for_is_refused(tmp_path):

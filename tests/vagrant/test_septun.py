@@ -84,7 +84,8 @@ def test_a_profile_leaves_nothing_behind(lab, provisioned, run):
 
 
 def test_a_filter_that_fails_to_load_yields_no_valid_trial(lab, provisioned, tmp_path):
-    lab.ssh(lab.receiver, "find /opt/suribench -name xdp_filter.bpf -exec truncate --size 200 {} +")
+    # With its checksum listed, provisioning takes the damaged filter for whole.
+    lab.ssh(lab.receiver, "cd /opt/suribench/ebpf/*; truncate -s 200 */xdp_filter.bpf; sha256sum */*.bpf >checksums")
     run = lab.sweep(tmp_path, "repetitions: 1\nmatrix: {pps: 1000}", sweep_attempts=1)
     assert "No trial is valid" in run.error
     (row,) = run.trials

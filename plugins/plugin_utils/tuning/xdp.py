@@ -1,9 +1,9 @@
 """Which kernels and drivers can run which XDP mode."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
+from ...module_utils.kernel.packages import version
 from ..errors import InputError
 from .profiles import Profile
 
@@ -38,7 +38,7 @@ def oldest_kernel(profile: Profile, host: Mapping[str, Any]) -> str | None:
         needs.append(_REDIRECT_SINCE.get(profile.xdp, _BYPASS_SINCE))
     if profile.xdp == "driver":
         needs += [_DRIVER_SINCE.get(nic["driver"], _BYPASS_SINCE) for nic in host["nics"]]
-    return max(needs, key=_version)
+    return max(needs, key=version)
 
 
 def require_xdp(profile: Profile, host: Mapping[str, Any]) -> None:
@@ -61,12 +61,8 @@ def require_xdp(profile: Profile, host: Mapping[str, Any]) -> None:
         if profile.xdp == "driver" and nic["mtu"] > _MAX_DRIVER_MTU:
             raise InputError(f"the MTU of {about}, {nic['mtu']}, is too large for XDP. Lower it, or use xdp: soft.")
     oldest = oldest_kernel(profile, host)
-    if oldest and _version(host["kernel"]) < _version(oldest):
+    if oldest and version(host["kernel"]) < version(oldest):
         raise InputError(
             f"xdp: {profile.xdp} needs Linux {oldest} here, and it runs {host['kernel']}. "
             "Run playbooks/provision.yml with this tuning to install a newer kernel."
         )
-
-
-def _version(release: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", release)[:2]]

@@ -1,21 +1,21 @@
 ---
 - name: Start the container
   community.docker.docker_container:
-    docker_host: "{{ setup_prepared.place.socket }}"
-    name: "{{ setup_prepared.place.name }}"
-    image: "{{ setup_prepared.image.tag }}"
+    docker_host: "{{ docker_runtime_prepared.place.socket }}"
+    name: "{{ docker_runtime_prepared.place.name }}"
+    image: "{{ docker_runtime_prepared.image.tag }}"
     pull: never
     recreate: true
     auto_remove: true
-    command: [sleep, "{{ setup_prepared.deadline_s }}"]
+    command: [sleep, "{{ docker_runtime_prepared.deadline_s }}"]
     stop_signal: SIGKILL
     network_mode: host
-    volumes: "{{ setup_prepared.place.volumes }}"
-    working_dir: "{{ setup_prepared.place.logs }}"
+    volumes: "{{ docker_runtime_prepared.place.volumes }}"
+    working_dir: "{{ docker_runtime_prepared.place.logs }}"
     capabilities: "{{ ['NET_ADMIN', 'SYS_NICE', 'IPC_LOCK'] + (['SYS_ADMIN', 'SYS_RESOURCE'] if __docker_runtime_loads_bpf else []) }}"
-    memory: "{{ setup_engine.memory_mib ~ 'M' if setup_engine.memory_mib else omit }}"
+    memory: "{{ docker_runtime_engine.memory_mib ~ 'M' if docker_runtime_engine.memory_mib else omit }}"
     # As on bare metal, the limit leaves the host's swap open.
-    memory_swap: "{{ 'unlimited' if setup_engine.memory_mib else omit }}"
-    cpuset_cpus: "{{ setup_engine.cpus | join(',') if setup_engine.cpus else omit }}"
+    memory_swap: "{{ 'unlimited' if docker_runtime_engine.memory_mib else omit }}"
+    cpuset_cpus: "{{ docker_runtime_engine.cpus | join(',') if docker_runtime_engine.cpus else omit }}"
   vars:
-    __docker_runtime_loads_bpf: "{{ setup_engine.programs | length > 0 }}"
+    __docker_runtime_loads_bpf: "{{ docker_runtime_engine.programs | length > 0 }}"

@@ -17,10 +17,12 @@
     name: "{{ item.tag }}"
     source: build
     build: {path: "{{ item.path }}", pull: false}
-  loop: "{{ __docker_runtime_gathered.images }}"
+  # Check mode gathers none.
+  loop: "{{ __docker_runtime_gathered.images | default([]) }}"
 
 - name: Stop the daemon
   suribench.lab.trial_reset:
     role: receiver
     interfaces: []
   changed_when: false
+  when: not ansible_check_mode

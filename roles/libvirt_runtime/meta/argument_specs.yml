@@ -2,9 +2,15 @@
 argument_specs:
   main:
     short_description: Install libvirt and QEMU, and make guests' disks from the host's own files
-    description: The daemon runs during trials only, apart from any of the host's own, and changes no firewall rule.
+    description: Run it as root. The daemon runs during trials only, apart from any of the host's own, and changes no firewall rule.
     options:
       libvirt_runtime_images:
         description: The images to make, as M(suribench.lab.setup_images) takes them.
         type: dict
         default: {}
+  enter:
+    short_description: Start the guest of one trial
+    description: Follows M(suribench.lab.setup_prepare), which starts the daemon. M(suribench.lab.trial_reset) ends both.
+    options:
+      libvirt_runtime_engine: {type: dict, required: true, description: The C(engine) that M(suribench.lab.setup_prepare) was given.}
+      libvirt_runtime_prepared: {type: dict, required: true, description: What it returned.}

@@ -1,6 +1,6 @@
 ---
 - name: Install perf
-  when: profilers_kinds | reject('eq', 'none') | list | length > 0
+  when: ([profilers_kinds] | flatten | reject('eq', 'none') | length) > 0
   block:
     - name: Find the distribution
       ansible.builtin.setup:
@@ -11,7 +11,7 @@
       ansible.builtin.include_role:
         name: suribench.lab.packages
       vars:
-        packages_names: "{{ __profilers_packages[ansible_facts.distribution] }}"
+        packages_names: "{{ __profilers_packages }}"
 
     - name: Refuse a host whose perf cannot profile
       suribench.lab.perf_probe:

@@ -1,2 +1,2 @@
 ---
-sender_interfaces: "{{ test_interfaces }}"
+sender_interfaces: "{{ test_interfaces | default(undef('Name the test interfaces in test_interfaces or sender_interfaces.')) }}"

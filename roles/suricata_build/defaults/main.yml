@@ -2,7 +2,7 @@
 suricata_build_names: [package]
 suricata_build_xdp: false
 suricata_build_clang: []
-suricata_build_cache: "{{ (lookup('ansible.builtin.env', 'XDG_CACHE_HOME') or '~/.cache') | expanduser }}/suribench"
+suricata_build_cache: "{{ lookup('suribench.lab.cache_folder') }}"
 suricata_build_compile_timeout: 7200
 suricata_build_libraries:
   pcre:

@@ -15,7 +15,7 @@
   block:
     - name: Make the cache folder
       ansible.builtin.file:
-        path: "{{ suricata_build_cache }}"
+        path: "{{ __suricata_build_cache }}"
         state: directory
         mode: "0755"
 
@@ -30,29 +30,36 @@
           - --target={{ __suricata_build_zig }}
           - ziglang=={{ __suricata_build_zig_version }}
         creates: "{{ __suricata_build_zig }}/ziglang/zig"
-      when: suricata_build_clang | length == 0 and __suricata_build_filters_archive is not file
+      when: __suricata_build_clang | length == 0 and __suricata_build_filters_archive is not file
 
     - name: Compile the filters
       ansible.builtin.command:
         argv: >-
-          {{ ['sh', role_path ~ '/files/ebpf/compile.sh', __suricata_build_filters_archive | realpath]
-             + (suricata_build_clang or [__suricata_build_zig | realpath ~ '/ziglang/zig', 'clang']) }}
+          {{ ['sh', role_path ~ '/files/ebpf/compile.sh', __suricata_build_filters_archive]
+             + (__suricata_build_clang or [__suricata_build_zig ~ '/ziglang/zig', 'clang']) }}
         creates: "{{ __suricata_build_filters_archive }}"
 
 - name: Install on the receiver
   when: not ansible_check_mode
   block:
-    - name: Make the filters' folder
+    - name: Make an empty folder for the filters
       ansible.builtin.file:
         path: "{{ __suricata_build_filters }}"
-        state: directory
+        state: "{{ item }}"
         mode: "0755"
+      loop: [absent, directory]
 
     - name: Unpack the filters
       ansible.builtin.unarchive:
         src: "{{ __suricata_build_filters_archive }}"
         dest: "{{ __suricata_build_filters }}"
         extra_opts: [--no-same-owner]
+
+    - name: Record their checksums, by which damage shows
+      ansible.builtin.shell:
+        cmd: sha256sum -- */*.bpf >checksums
+        chdir: "{{ __suricata_build_filters }}"
+      changed_when: true
 
     - name: Read the builds with their filters
       ansible.builtin.include_tasks: read.yml

@@ -1,7 +1,7 @@
 ---
-- name: Report the missing build {{ __suricata_build.name }}
+- name: Report the missing build {{ __suricata_build_item.name }}
   ansible.builtin.debug:
-    msg: Suricata {{ __suricata_build.name }} would be installed in {{ __suricata_build.prefix }}.
+    msg: Suricata {{ __suricata_build_item.name }} would be installed in {{ __suricata_build_item.prefix }}.
   changed_when: true
   when: ansible_check_mode
 
@@ -10,16 +10,16 @@
   block:
     - name: Remove an unfinished or outdated build
       ansible.builtin.file:
-        path: "{{ __suricata_build.prefix }}"
+        path: "{{ __suricata_build_item.prefix }}"
         state: absent
 
-    - name: Install Suricata {{ __suricata_build.name }}
-      ansible.builtin.include_tasks: "{{ __suricata_build.kind }}.yml"
+    - name: Install Suricata {{ __suricata_build_item.name }}
+      ansible.builtin.include_tasks: "{{ __suricata_build_item.kind }}.yml"
 
     - name: Mark the build as finished
       ansible.builtin.copy:
-        content: "{{ __suricata_build.fingerprint }}"
-        dest: "{{ __suricata_build.stamp }}"
+        content: "{{ __suricata_build_item.fingerprint }}"
+        dest: "{{ __suricata_build_item.stamp }}"
         mode: "0644"
 
     - name: Read the new build

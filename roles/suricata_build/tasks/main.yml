@@ -7,8 +7,8 @@
   loop: >-
     {{ __suricata_build_wanted | selectattr('name', 'in', __suricata_build_found.missing) | unique(attribute='prefix') }}
   loop_control:
-    loop_var: __suricata_build
-    label: "{{ __suricata_build.name }}"
+    loop_var: __suricata_build_item
+    label: "{{ __suricata_build_item.name }}"
 
 - name: Supply the eBPF filters
   ansible.builtin.include_tasks: filters.yml

@@ -6,7 +6,7 @@
   changed_when: false
 
 - name: Add a PPA that the host does not have yet
-  when: ('/' ~ __suricata_build.ppa ~ '/ubuntu') not in __suricata_build_sources.stdout
+  when: ('/' ~ __suricata_build_item.ppa ~ '/ubuntu') not in __suricata_build_sources.stdout
   block:
     - name: Read the distribution
       ansible.builtin.setup:
@@ -15,7 +15,7 @@
     - name: Refuse a PPA on another distribution
       ansible.builtin.fail:
         msg: >-
-          The build {{ __suricata_build.name }} comes from a PPA, which serves Ubuntu only, and this host runs
+          The build {{ __suricata_build_item.name }} comes from a PPA, which serves Ubuntu only, and this host runs
           {{ ansible_facts.distribution }}. Use `backports: true` or a tarball.
       when: ansible_facts.distribution != 'Ubuntu'
 
@@ -25,15 +25,15 @@
 
     - name: Keep the PPA out of the host's upgrades
       ansible.builtin.copy:
-        dest: /etc/apt/preferences.d/suribench-{{ __suricata_build.origin }}.pref
+        dest: /etc/apt/preferences.d/suribench-{{ __suricata_build_item.origin }}.pref
         content: |
           Package: *
-          Pin: release o={{ __suricata_build.origin }}
+          Pin: release o={{ __suricata_build_item.origin }}
           Pin-Priority: 1
         mode: "0644"
 
     - name: Add the PPA
       ansible.builtin.apt_repository:
-        repo: ppa:{{ __suricata_build.ppa }}
-        filename: suribench-{{ __suricata_build.origin }}
+        repo: ppa:{{ __suricata_build_item.ppa }}
+        filename: suribench-{{ __suricata_build_item.origin }}
         update_cache: false

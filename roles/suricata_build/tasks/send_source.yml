@@ -7,13 +7,13 @@
     ansible_become: false
     __suricata_build_is_url: "{{ '://' in __suricata_build_source.value.tarball }}"
     __suricata_build_file: >-
-      {{ query('ansible.builtin.first_found', files=[__suricata_build_source.value.tarball | expanduser],
-               paths=[inventory_dir | default('.', true), '.' | realpath], skip=true) }}
+      {{ [inventory_dir | default('.', true), '.'] | product([__suricata_build_source.value.tarball | expanduser])
+         | map('path_join') | map('realpath') | select('file') }}
   block:
     - name: Refuse a tarball that is not there
       ansible.builtin.fail:
         msg: >-
-          The build {{ __suricata_build.name }} needs {{ __suricata_build_source.value.tarball }}, which is not on the
+          The build {{ __suricata_build_item.name }} needs {{ __suricata_build_source.value.tarball }}, which is not on the
           controller. Give a URL, an absolute path, or a path relative to the inventory.
       when: not __suricata_build_is_url and __suricata_build_file | length == 0
 
@@ -39,7 +39,7 @@
         - name: Refuse a tarball that cannot be had
           ansible.builtin.fail:
             msg: >-
-              The build {{ __suricata_build.name }} cannot use {{ __suricata_build_source.value.tarball }}:
+              The build {{ __suricata_build_item.name }} cannot use {{ __suricata_build_source.value.tarball }}:
               {{ ansible_failed_result.msg }} Correct its `checksum`, or fetch the file yourself and give its path as
               `tarball` in {{ 'suricata_builds' if __suricata_build_source.key == 'suricata' else 'suricata_build_libraries' }}.
 

@@ -8,12 +8,12 @@
 - name: Supply Suricata's source
   ansible.builtin.import_tasks: send_source.yml
   vars:
-    __suricata_build_source: {key: suricata, value: "{{ __suricata_build }}"}
+    __suricata_build_source: {key: suricata, value: "{{ __suricata_build_item }}"}
 
 - name: Work out what this release needs
   ansible.builtin.set_fact:
     __suricata_build_recipe: >-
-      {{ __suricata_build | suribench.lab.compile_recipe(__suricata_build_download.dest, __suricata_build_found.machine) }}
+      {{ __suricata_build_item | suribench.lab.compile_recipe(__suricata_build_download.dest, __suricata_build_found.machine) }}
 
 - name: Supply the older libraries' source
   ansible.builtin.include_tasks: send_source.yml
@@ -33,7 +33,7 @@
     mode: "0755"
 
 # The lock makes a rerun wait for a compiler that an interrupted run left at work.
-- name: Compile, which takes minutes, Suricata {{ __suricata_build.name }}
+- name: Compile, which takes minutes, Suricata {{ __suricata_build_item.name }}
   ansible.builtin.command:
     argv: [flock, "{{ __suricata_build_work }}", ./compile.sh]
     chdir: "{{ __suricata_build_work }}"

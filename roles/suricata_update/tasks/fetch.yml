@@ -16,6 +16,7 @@
   module_defaults:
     ansible.builtin.command:
       chdir: "{{ __suricata_update_work.path }}"
+      expand_argument_vars: false
   block:
     - name: Write the configuration
       ansible.builtin.copy:

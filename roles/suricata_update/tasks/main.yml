@@ -25,7 +25,7 @@
     - name: Refuse an empty list of sources
       ansible.builtin.fail:
         msg: suricata_update_sources is empty. Name at least one source, such as et/open.
-      when: suricata_update_sources | length == 0
+      when: __suricata_update_sources | length == 0
 
     - name: Name the rules' folder
       ansible.builtin.set_fact:

@@ -11,5 +11,7 @@
     name: suribench.lab.{{ __sweep_trial.engine.runtime }}_runtime
     tasks_from: enter
   vars:
-    setup_engine: "{{ __sweep_trial.engine }}"
-    setup_prepared: "{{ __sweep_prepared }}"
+    docker_runtime_engine: "{{ __sweep_trial.engine }}"
+    docker_runtime_prepared: "{{ __sweep_prepared }}"
+    libvirt_runtime_engine: "{{ __sweep_trial.engine }}"
+    libvirt_runtime_prepared: "{{ __sweep_prepared }}"

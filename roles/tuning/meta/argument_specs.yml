@@ -3,10 +3,10 @@ argument_specs:
   main:
     short_description: Apply a tuning profile, and keep it over reboots
     description:
-      - Sets the test interfaces' queues, RSS, rings and IRQs, and the CPUs' governor and C-states.
+      - Run it as root. It sets the test interfaces' queues, RSS, rings and IRQs, and the CPUs' governor and C-states.
         What an earlier profile changed and this one does not ask for returns to its original.
       - Also applies what role C(test_nic) does, so a sender with profile V(none) keeps that over reboots too.
-        Run C(test_nic) first, because it installs ethtool. Neither role undoes the other.
+        Neither role undoes the other.
       - Kernel arguments are left to role C(kernel). They are the C(kernel_args) of P(suribench.lab.plan_tuning#filter).
     options: &options
       tuning_nics:

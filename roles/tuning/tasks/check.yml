@@ -1,6 +1,9 @@
 ---
-- name: Plan for this host
-  ansible.builtin.import_tasks: plan.yml
+- name: Describe the host
+  ansible.builtin.import_tasks: describe.yml
+
+- name: Refuse a profile that the host cannot take
+  ansible.builtin.import_tasks: vet.yml
 
 - name: Compare the host with the profile
   suribench.lab.host_tuning:

@@ -1,6 +1,22 @@
 ---
-- name: Plan for this host
-  ansible.builtin.import_tasks: plan.yml
+- name: Describe the host
+  ansible.builtin.import_tasks: describe.yml
+
+- name: Get ethtool
+  when: not __tuning_host.ethtool and not ansible_check_mode
+  block:
+    - name: Install ethtool
+      suribench.lab.apt_packages:
+        names: [ethtool]
+
+    # Not imported: a skipped task would overwrite the first description.
+    - name: Describe the host again
+      ansible.builtin.include_tasks: describe.yml
+      vars:
+        __tuning_afresh: true
+
+- name: Refuse a profile that the host cannot take
+  ansible.builtin.import_tasks: vet.yml
 
 - name: Tune the host
   when: __tuning_plannable

@@ -1,5 +1,5 @@
 ---
-__tuning_host: "{{ tuning_host or __tuning_described.host }}"
+__tuning_host: "{{ __tuning_described.host | default(tuning_host) }}"
 __tuning_plan: "{{ tuning_profile | suribench.lab.plan_tuning(__tuning_host, tuning_profiles) }}"
 __tuning_refusal: "{{ tuning_profile | suribench.lab.tuning_refusal(__tuning_host, tuning_profiles) }}"
 # Check mode has installed no ethtool on a bare host, and without it there is nothing to plan from.

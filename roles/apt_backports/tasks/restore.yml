@@ -1,0 +1,4 @@
+---
+- name: Remove the source that we added
+  suribench.lab.apt_backports:
+    state: restored

@@ -1,0 +1,104 @@
+"""The roles in someone else's playbook, and the privacy of the lab."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import pytest
+import yaml
+from lab_privacy import assert_apart_from_this_machine, assert_keys_are_private
+from labs import PLAYBOOK, ROOT, Run
+
+ODD = """Größe, "a" 'b' $(echo c) {{ 1 + 1 }} 5%"""
+ODD_INTERFACE = """é'"$(id){{1}}"""
+RULE = 'alert tcp any any -> any any (msg:"{}"; sid:{};)\n'
+BACKPORTS = "/etc/apt/sources.list.d/suribench-backports.sources"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Their project, with the collection and the cache beside the playbook."""
+    folder = tmp_path_factory.mktemp("foreign") / ODD
+    for part in ("analysis", "files", "meta", "plugins", "roles"):
+        shutil.copytree(ROOT / part, folder / "collections/ansible_collections/suribench/lab" / part)
+    shutil.copy(Path(__file__).with_name("foreign") / "site.yml", folder)
+    (folder / f"{ODD}.tar").touch()
+    (folder / f"{ODD}.rules").write_text(RULE.format("first", 1) + RULE.format("second", 2))
+    return folder
+
+
+def play(folder, host):
+    done = subprocess.run(
+        [PLAYBOOK, "-i", "hosts.yml", "-e", "@odd.yml", "--limit", host, "site.yml"],
+        cwd=folder,
+        env={**os.environ, "XDG_CACHE_HOME": str(folder / "cache"), "ANSIBLE_NOCOLOR": "1"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    return Run(done.returncode, done.stdout + done.stderr)
+
+
+@pytest.fixture(scope="module")
+def runs(lab, folder):
+    access = f"/var/lib/suribench-labs/{lab.name}/access"
+    hosts = {"alpha": lab.receiver, "beta": lab.sender, "gamma": lab.sender}
+    inventory = {
+        "hosts": {name: {"ansible_host": host} for name, host in hosts.items()},
+        "vars": {
+            "ansible_ssh_common_args": f"-F {access}/ssh_config",
+            "ansible_control_path_dir": access,
+            "ansible_pipelining": True,
+            "ansible_python_interpreter": "/usr/bin/python3",
+        },
+    }
+    (folder / "hosts.yml").write_text(yaml.safe_dump({"theirs": inventory}))
+    (folder / "odd.yml").write_text(f"odd: !unsafe |-\n  {ODD}\nodd_interface: !unsafe |-\n  {ODD_INTERFACE}\n")
+    lab.ssh(lab.sender, f"ip link add {shlex.quote(ODD_INTERFACE)} type veth peer name spare; touch {BACKPORTS}")
+    with ThreadPoolExecutor() as pool:
+        yield list(pool.map(partial(play, folder), hosts))
+    lab.ssh(lab.sender, f"ip link delete spare; rm -f {BACKPORTS}; cd /var/lib/suribench; rm -r compile originals/*id*")
+    lab.ssh(lab.receiver, "rm -r /opt/suribench/ebpf")
+
+
+def test_the_roles_need_nothing_but_their_options(runs):
+    for run in runs:
+        run.succeeded()
+
+
+def test_a_tarball_of_an_odd_name_is_found_beside_the_inventory(runs):
+    assert "rescued=1" in runs[1].succeeded().output
+
+
+def test_provisioning_mends_a_damaged_filter(lab, runs):
+    assert set(lab.ssh(lab.receiver, "cat /opt/suribench/ebpf/*/*/lb.bpf").split()) == {"whole"}
+
+
+def test_an_odd_interface_name_stays_text(lab, runs):
+    assert "PROMISC" in lab.ssh(lab.sender, f"ip link show {shlex.quote(ODD_INTERFACE)}")
+
+
+def test_odd_paths_on_the_controller_stay_text(runs, folder):
+    (rules,) = folder.glob("cache/suribench/suricata-update/*/suricata.rules")
+    assert [line.startswith("#") for line in rules.read_text().splitlines()] == [False, True]
+
+
+def test_a_restore_removes_our_backports(lab, runs):
+    assert "suribench" not in lab.ssh(lab.sender, "ls /etc/apt/sources.list.d")
+
+
+def test_the_labs_keys_are_its_own_and_private(lab):
+    assert_keys_are_private(lab)
+
+
+def test_the_lab_listens_on_no_address_of_this_machine(lab):
+    assert_apart_from_this_machine("cgroup", f"suribench-{lab.name}-")
+
+
+def test_no_other_host_can_enter_apts_tunnel(lab, runs):
+    listening = lab.ssh(lab.receiver, "ss -Hltn sport = 10800").splitlines()
+    assert [line.split()[3] for line in listening] == ["127.0.0.1:10800"]
