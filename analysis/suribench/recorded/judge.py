@@ -116,7 +116,7 @@ def _identify(trial: Trial, asked: Record) -> None:
 
 def _as_started(folder: Path, asked: Record, start: Record, window: resources.Window | None) -> Trial:
     times = _record(folder, "engine-ready")
-    began_uptime = window.began - times.get("began", start["launched"]) if window else None
+    began_uptime = window.began - (times.get("began") or start["launched"]) if window else None
     trial = trial_from_logs(folder, asked["id"], asked["factors"], "stats.log", began_uptime)
     _identify(trial, asked)
     trial.started, trial.ran = start["started"], start["ran"]

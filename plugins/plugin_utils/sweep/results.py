@@ -27,7 +27,7 @@ CLAIM = ".claim"
 class Choice:
     """What the user has said about the folder."""
 
-    ARGUMENTS: ClassVar = {
+    ARGUMENTS: ClassVar[dict[str, Json]] = {
         "results": {"type": "str", "default": ""},
         "root": {"type": "str", "required": True},
         "take_over": {"type": "bool", "default": False},
