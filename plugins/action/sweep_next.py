@@ -9,7 +9,8 @@ from ..module_utils.waiting import wait_until
 from ..plugin_utils.sweep.step import Step
 
 # A waiting task cannot see a host fail, so it returns now and then: after this long, or this share of its wait so far.
-PATIENCE_S, PATIENCE_SHARE = 1, 0.1
+PATIENCE_S = 1
+PATIENCE_SHARE = 0.1
 POLL_S = 0.02
 
 

@@ -108,7 +108,7 @@ def test_variables_carry_the_name_of_their_role(role):
     assert {name for name in private(role) if not name.startswith("__")} == set()
 
 
-@pytest.mark.parametrize("role", STANDALONE)
+@pytest.mark.parametrize("role", ROLES)
 def test_defaults_and_specs_agree(role):
     assert set(defaults(role)) - set(options(role)) == set()
     for entry in specs(role).values():
@@ -136,7 +136,7 @@ def test_each_entry_point_in_use_has_a_spec():
         # A name with a template stands for all the roles that it can be.
         roles = [role for role in ROLES if re.fullmatch(re.sub("{{.*}}", ".+", name), role)]
         assert roles, name
-        for role in set(roles) & set(STANDALONE):
+        for role in roles:
             assert "{{" in entry or entry in specs(role), (role, entry)
 
 

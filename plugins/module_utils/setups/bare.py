@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any, Callable, Mapping, TypeVar
 
+from ..disk import shortage
 from ..errors import HostError
 from ..host_tuning import apply_host
 from ..identity import read_mitigations
@@ -12,13 +13,16 @@ from ..settings import system
 from ..trial import claim, macvtap, readback, suricata
 from ..trial import engine as engine_control
 from ..trial.engine import Record
-from ..trial.folders import TrialFolder
+from ..trial.folders import STATE, TrialFolder
 from ..trial.launcher import Launcher
 from ..trial.link import carrier_changes
 from ..trial.processes import end_registered, exclusive, registered
 from ..trial.reset import leave_setup, reset
 
 T = TypeVar("T")
+
+# With less, the sweep stops, instead of using up every attempt on trials without logs.
+LEAST_FREE_BYTES = 16 << 20
 
 
 class Bare:
@@ -33,6 +37,8 @@ class Bare:
         engine = self.engine
         claim.renew()
         reset("receiver", engine["interfaces"])
+        if short := shortage(STATE, LEAST_FREE_BYTES, spare=0):
+            raise HostError(f"A trial's logs {short}. Make room, and run the same command again.")
         if os.uname().release != engine["kernel"]:
             raise HostError(f"The kernel has changed from {engine['kernel']} to {os.uname().release} during the sweep.")
         applied = apply_host(engine["host"])

@@ -8,7 +8,7 @@ sweep_mitogen: false
 sweep_take_over: false
 sweep_attempts: 3
 sweep_flow_budget_mib: 2048
-sweep_cache: "{{ (lookup('ansible.builtin.env', 'XDG_CACHE_HOME') or '~/.cache') | expanduser }}/suribench"
+sweep_cache: "{{ lookup('suribench.lab.cache_folder') }}"
 sweep_sender_cpus: []
 sweep_unaccounted_tolerance: 0.0001
 sweep_drain_tolerance_s: 0.05

@@ -3,7 +3,8 @@ argument_specs:
   plan:
     short_description: Check a matrix, prepare its inputs and name the sweep's hosts
     description:
-      - The first of the stages C(plan), C(clear), C(stage), C(open), C(main) and C(finish), which C(playbooks/sweep.yml) orders.
+      - The first of the stages C(plan), C(clear), C(stage), C(open), C(main) and C(finish), which each need a play of their own.
+        A playbook of yours can copy their order from C(playbooks/sweep.yml), or import C(suribench.lab.sweep).
       - Runs on localhost, touches no host, and makes the groups C(sweep_receivers) and C(sweep_senders).
     options:
       sweep_matrix: {type: str, description: A matrix file or name; C(matrix) or else V(default) by default.}
@@ -13,12 +14,27 @@ argument_specs:
       sweep_mitogen: {type: bool, default: false, description: Whether the trials run under Mitogen.}
       sweep_flow_budget_mib: {type: int, default: 2048, description: The sender's memory for distinct flows; at most half of it is used.}
       sweep_cache: {type: path, description: Where the controller keeps prepared traces and rules.}
+  clear:
+    short_description: Claim the hosts, and end what an interrupted sweep left
+    description: Runs on C(sweep_receivers) and C(sweep_senders).
+    options:
+      sweep_take_over: {type: bool, default: false, description: Whether to displace a run on another controller.}
+  stage:
+    short_description: Fit the cells to the hosts, copy their files and prove the cables
+    description: Runs on the same hosts, after the roles C(receiver) and C(sender).
+    options:
+      allow_reboot: {type: bool, description: Whether the receiver may be rebooted; false by default.}
+      shared_machine: {type: bool, description: Whether the hosts are guests of one machine; false by default.}
+  open:
+    short_description: Open the results folder, and fetch what an earlier run left on the hosts
+    description: Runs on the receivers.
+    options:
+      sweep_results_root: {type: str, default: results, description: Where a sweep without C(results) makes its folder.}
+      sweep_attempts: {type: int, default: 3, description: How often one run tries a repetition.}
   main:
     short_description: Run the trials that a results folder lacks
     description: Runs on the receivers, after the stage C(open), in a play of its own, whose strategy is C(free) for several pairs.
     options:
-      sweep_results_root: {type: str, default: results, description: Where a sweep without C(results) makes its folder.}
-      sweep_attempts: {type: int, default: 3, description: How often one run tries a repetition.}
       sweep_sender_cpus: {type: list, elements: int, default: [], description: The replays' cores; by default all but the first.}
       sweep_unaccounted_tolerance: {type: float, default: 0.0001, description: The share of sent packets that may be in no counter.}
       sweep_drain_tolerance_s: {type: float, default: 0.05, description: A drain up to this long is never a backlog.}
@@ -27,8 +43,14 @@ argument_specs:
       sweep_drain_timeout_s: {type: float, default: 120, description: The deadline for the ring to drain.}
       sweep_stop_timeout_s: {type: float, default: 60, description: The deadline for the engine to end.}
       sweep_stall_timeout_s: {type: float, default: 5, description: An engine that uses no CPU for this long while awaited has hung.}
+  finish:
+    short_description: Give the hosts up, put the receivers back on their own tuning, and summarize
+    description: Runs on all the sweep's hosts.
+  rdtsc:
+    short_description: Time cpuid and rdtsc in each setup
+    description: Runs on the receivers in place of the stages from C(open) on.
   search:
     short_description: Find each cell's highest rates
     description:
       - Runs on one receiver in place of C(open) and C(main), after a C(plan) with C(sweep_search). C(playbooks/search.yml) orders it.
-      - Takes the options of C(main).
+      - Takes the options of C(open) and C(main).
