@@ -17,7 +17,7 @@ def one_gigabyte_free(monkeypatch):
 def test_a_sweep_whose_counters_alone_will_not_fit_is_refused(tmp_path):
     room = Room(tmp_path, CELLS, [])
     room.require({"c": 500})
-    with pytest.raises(InputError, match=r"1,000 trials still to run need 1\.20 GB in .*, which has 1\.00 GB free"):
+    with pytest.raises(InputError, match=r"1,000 trials still to run need 1,224 MiB in .*, which has 1,024 MiB free"):
         room.require({"c": 1000})
 
 
