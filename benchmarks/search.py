@@ -1,6 +1,6 @@
 """Measure the search beside NPF's, the gain of the shipped tuning, and the preparation of a large capture.
 
-    .venv/bin/python benchmarks/search.py [--npf PROGRAM] [--data DIR] [--keep DIR] [PART ...]
+    .venv/bin/python benchmarks/search.py [--npf PROGRAM] [--data DIR] [--rounds N] [--keep DIR] [PART ...]
 
 Uses the embedded lab, on a machine with nothing else to do. DIR holds captures.tar.gz and et-open.tar.gz; the parts
 that need them are skipped without. `capture` needs 17 GB in the temporary folder. Exits with 1 if a figure misses its
@@ -15,13 +15,13 @@ import os
 import re
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from collections.abc import Iterator
 from math import ceil, log
 from pathlib import Path
-from typing import Any
+from statistics import median
+from typing import Any, NamedTuple
 
 import suribench
 import yaml
@@ -33,8 +33,6 @@ from ansible_collections.suribench.lab.plugins.module_utils.trace_copy import co
 from ansible_collections.suribench.lab.plugins.plugin_utils.traffic.trace import prepare_trace  # noqa: E402
 
 MIN_PPS, MAX_PPS, RESOLUTION, PROBE_S = 5_000, 200_000, 0.05, 5
-# Assumed, not measured: one search by each tool cannot show the noise.
-NOISE = 0.15
 ONE_CORE = {"cpus": "0", "capture_threads": 1}
 SSH_CONFIG = "/var/lib/suribench-labs/embedded/access/ssh_config"
 IDLE_TRIALS = 5, 45
@@ -42,6 +40,15 @@ CAPTURE_BYTES, REPLAYS = 10**9, 16
 
 # What was measured, and whether it meets its target.
 Figures = Iterator[tuple[str, bool]]
+
+
+class Answer(NamedTuple):
+    seconds: float
+    pps: float
+    trials: int
+
+    def __str__(self) -> str:
+        return f"{self.pps:,.0f} packets/s without loss, in {self.seconds:.0f} s and {self.trials:.0f} trials"
 
 
 def timed(log: Path, *command: object, **options: Any) -> float:
@@ -74,8 +81,7 @@ def real_inputs(options: argparse.Namespace, scratch: Path) -> dict[str, str]:
     if not all(archive.exists() for archive in archives):
         print(f"skipped a part that needs {' and '.join(map(str, archives))}")
         return {}
-    with tarfile.open(archives[0]) as captures:
-        captures.extract("captures/web.pcap", scratch, filter="data")
+    subprocess.run(["tar", "-xf", archives[0], "-C", scratch, "captures/web.pcap"], check=True)
     return {"trace": str(scratch / "captures/web.pcap"), "rules": str(archives[1])}
 
 
@@ -89,20 +95,24 @@ def search(options: argparse.Namespace, scratch: Path) -> Figures:
     asked = json.loads(next(scratch.glob("staging/trials/*/asked.json")).read_text())
 
     limits = {"min_pps": MIN_PPS, "max_pps": MAX_PPS, "resolution": f"{RESOLUTION:.0%}", "probe_s": PROBE_S}
-    our_s = play("playbooks/search.yml", {"search": limits, "matrix": factors}, scratch / "search")
-    ours = suribench.load(scratch / "search").summary.iloc[0]
-    rates = f"{ours.zero_loss_pps:,.0f} packets/s without loss and {ours.partial_loss_pps:,.0f} at 0.5%"
-    yield f"suribench: {rates}, in {our_s:.0f} s and {ours.probes:.0f} probes", ours.zero_loss_pps > 0
+    ours, theirs = [], []
+    for number in range(options.rounds):
+        seconds = play("playbooks/search.yml", {"search": limits, "matrix": factors}, scratch / f"search-{number}")
+        found = suribench.load(scratch / f"search-{number}").summary.iloc[0]
+        ours.append(Answer(seconds, found.zero_loss_pps, found.probes))
+        yield f"suribench: {ours[-1]}; {found.partial_loss_pps:,.0f} packets/s at 0.5%", found.zero_loss_pps > 0
+        theirs.append(npf_search(options, scratch, asked, number))
+        yield f"NPF: {theirs[-1]}", theirs[-1].pps > 0
 
-    their_s, theirs, trials = npf_search(options, scratch, asked)
-    yield f"NPF: {theirs:,} packets/s without loss, in {their_s:.0f} s and {trials} trials", theirs > 0
-    yield f"the search is {their_s / our_s:.1f} times as fast as NPF's", their_s >= 2 * our_s
-    apart = abs(theirs - ours.zero_loss_pps) / max(theirs, ours.zero_loss_pps)
-    yield f"the answers are {apart:.0%} apart, and {NOISE:.0%} is taken for noise", apart <= NOISE
+    our_s, their_s = (median(answer.seconds for answer in answers) for answers in (ours, theirs))
+    yield f"the search is {their_s / our_s:.1f} times as fast as NPF's, by the medians", their_s >= 2 * our_s
+    rates = [[answer.pps for answer in answers] for answers in (ours, theirs)]
+    apart = abs(median(rates[0]) / median(rates[1]) - 1)
+    noise = max(RESOLUTION, *(max(found) / min(found) - 1 for found in rates))
+    yield f"the median answers are {apart:.0%} apart, and one tool's own are up to {noise:.0%}", apart <= noise
 
 
-def npf_search(options: argparse.Namespace, scratch: Path, asked: dict[str, Any]) -> tuple[float, int, int]:
-    """Its time, its answer and its number of trials."""
+def npf_search(options: argparse.Namespace, scratch: Path, asked: dict[str, Any], number: int) -> Answer:
     steps = ceil(log(MAX_PPS / MIN_PPS, 1 + RESOLUTION))
     rates = [round(MIN_PPS * (MAX_PPS / MIN_PPS) ** (step / steps)) for step in range(steps + 1)]
     sweep = json.loads((scratch / "staging/sweep.json").read_text())
@@ -116,12 +126,14 @@ def npf_search(options: argparse.Namespace, scratch: Path, asked: dict[str, Any]
         "COPIES": asked["traffic"]["replays"][0]["files"][1].removesuffix("-1.pcap"),
         "PACKETS_PER_COPY": next(iter(sweep["provenance"]["traces"].values()))["packets"],
     }
+    # In a folder of its own, or NPF would answer from its last results.
+    (scratch := scratch / f"npf-{number}").mkdir()
     # NPF's margin is 1% unless it is told otherwise.
     seconds = npf(options, "search", scratch, variables, "--exp-design", "zlt(RATE,THROUGHPUT,1)")
     trials = re.findall(r"trial: (\d+) .*\n", log_text := (scratch / "npf-search.log").read_text())
     achieved = re.findall(r"RESULT-THROUGHPUT ([\d.]+)", log_text)
     passed = [int(rate) for rate, result in zip(trials, achieved, strict=True) if float(result) >= int(rate)]
-    return seconds, max(passed, default=0), len(trials)
+    return Answer(seconds, max(passed, default=0), len(trials))
 
 
 def npf_cost(options: argparse.Namespace, scratch: Path) -> float:
@@ -181,6 +193,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--npf", type=Path, default=ROOT / ".venv-bench/bin/npf", help="NPF's program")
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared/data", help="the reference data")
+    parser.add_argument("--rounds", type=int, default=3, help="searches by each tool, in turn (default: 3)")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the results and logs")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
     options = parser.parse_args()

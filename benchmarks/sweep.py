@@ -13,7 +13,6 @@ import json
 import statistics
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from collections.abc import Iterator
@@ -151,8 +150,7 @@ def adaptive(bench: Bench) -> Figures:
     if not archive.exists():
         print(f"skipped adaptive, which needs {archive}")
         return
-    with tarfile.open(archive) as study:
-        study.extractall(bench.scratch, filter="data")
+    subprocess.run(["tar", "-xf", archive, "-C", bench.scratch], check=True)
     yield replay(bench.scratch / "study-2016")
 
 

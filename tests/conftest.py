@@ -1,4 +1,4 @@
-import tarfile
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -16,8 +16,7 @@ def shared_data(tmp_path_factory):
         if not archive.exists():
             pytest.skip(f"the reference data {archive.name} is not in ../shared/data")
         if not (root / name).exists():
-            with tarfile.open(archive) as tar:
-                tar.extractall(root, filter="data")
+            subprocess.run(["tar", "-xf", archive, "-C", root], check=True)
         return root / name
 
     return unpack

@@ -6,7 +6,6 @@ import os
 import shutil
 import struct
 import subprocess
-import tarfile
 from ipaddress import ip_address
 from pathlib import Path
 
@@ -28,8 +27,7 @@ def compiled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ebpf")
     compiler = [zig, "clang"] if zig else ["clang"]
     subprocess.run(["sh", SOURCES / "compile.sh", folder / "filters.tar", *compiler, "-Werror"], check=True)
-    with tarfile.open(folder / "filters.tar") as archive:
-        archive.extractall(folder, filter="data")
+    subprocess.run(["tar", "-xf", folder / "filters.tar", "-C", folder], check=True)
     return folder
 
 
