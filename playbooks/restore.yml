@@ -18,3 +18,9 @@
 
     - name: Restore the kernel and its arguments
       ansible.builtin.import_role: {name: suribench.lab.kernel, tasks_from: restore}
+
+    - name: Take backports out of apt's sources
+      ansible.builtin.import_role: {name: suribench.lab.apt_backports, tasks_from: restore}
+
+    - name: Take the builds' PPAs out of apt's sources
+      ansible.builtin.import_role: {name: suribench.lab.suricata_build, tasks_from: restore}
