@@ -27,7 +27,7 @@ class ActionModule(Step):
         run = self.kept("run")
         folder, pairs = run["folder"], run["pairs"]
         recovered = pending.commit_recovered(run["recoverable"], args["tolerances"])
-        halves = {order["traffic"].get("ticket") for order in pending.open_orders(folder).values()}
+        halves = {order["traffic"]["ticket"] for order in pending.open_orders(folder).values()}
         discard_pending(folder)
         lines = [f"Fetched {counted(len(recovered), 'trial')} that the last run had left on the hosts."] * bool(
             recovered

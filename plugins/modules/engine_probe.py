@@ -49,7 +49,6 @@ FETCHED = TrialFolder("receiver/fetched")
 
 
 def arm(params: Mapping[str, Any]) -> dict[str, Any]:
-    claim.renew()
     setup = setup_of(params["engine"])
     if not setup.folder.has("engine-start"):
         raise HostError("The receiver was reset during the search. Run the same command again to resume.")
@@ -75,6 +74,8 @@ def read(params: Mapping[str, Any]) -> dict[str, Any]:
     record["bypassed"] = {unit: count - earlier[unit] for unit, count in record["bypassed"].items()}
     FETCHED.write("engine-stop", {**setup.with_own_counters(record), **setup.links(), "runs_on": True})
     FETCHED.write("applied", setup.folder.read("applied"))
+    if setup.folder.has("visits"):
+        FETCHED.write("visits", setup.folder.read("visits"))
     for name, content in logs.items():
         (FETCHED.logs / name).write_text(content, encoding="utf-8")
     return {"archive": FETCHED.pack()}
@@ -88,11 +89,16 @@ def ask(setup: Bare, function: Callable[..., Any], params: Mapping[str, Any]) ->
         return None
 
 
+def take_step(params: Mapping[str, Any]) -> dict[str, Any]:
+    claim.renew()
+    return {"arm": arm, "read": read}[params["step"]](params)
+
+
 def main() -> None:
     spec: dict[str, Any] = {name: {"type": "dict", "required": True} for name in ("engine", "traffic", "limits")}
     step = {"type": "str", "choices": ["arm", "read"], "required": True}
     module = AnsibleModule({**spec, "step": step, "dest": {"type": "path"}})
-    run_job(module, lambda: {"arm": arm, "read": read}[module.params["step"]](module.params))
+    run_job(module, lambda: take_step(module.params))
 
 
 if __name__ == "__main__":

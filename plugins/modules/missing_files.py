@@ -47,8 +47,8 @@ def main() -> None:
     missing = [file for file in sizes if not (folder / Path(file).name).exists()]
     if short := shortage(folder, module.params["log_bytes"] + sum(sizes[file] for file in missing)):
         module.fail_json(
-            msg=f"The sweep's {folder.name} and logs {short}. Make room (the traces and rules of earlier sweeps in "
-            f"{folder.parent} can be deleted), and run the same command again."
+            msg=f"The sweep's {folder.name} and logs {short}. Make room (traces, rules and unfetched in "
+            f"{folder.parent} are of earlier sweeps, and can be deleted), and run the same command again."
         )
     module.exit_json(changed=False, missing=missing)
 

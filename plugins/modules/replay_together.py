@@ -44,6 +44,7 @@ from ..module_utils.errors import HostError
 from ..module_utils.frames import EXPERIMENTAL_ETHERTYPE, SIGNAL_MAC
 from ..module_utils.generators.sending import Sending
 from ..module_utils.guard import refuse_unsafe
+from ..module_utils.trial import claim
 from ..module_utils.trial.folders import TrialFolder
 from ..module_utils.trial.job import run_job
 from ..module_utils.trial.packet_socket import listen
@@ -90,6 +91,7 @@ def signal(params: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def collect(params: Mapping[str, Any]) -> dict[str, Any]:
+    claim.renew()
     folder, traffic, stall_s = TrialFolder("sender"), params["traffic"], params["limits"]["stall_s"]
     shares = registered("sender", "share")
     if not shares:

@@ -18,8 +18,9 @@ options:
     description:
       - V(take) claims the host for this run.
       - V(release) gives it up after the last trial, whose logs are deleted.
+      - V(check) only fails if another run holds it, and resets nothing.
     type: str
-    choices: [none, take, release]
+    choices: [none, take, release, check]
     default: none
   take_over: {description: Whether to displace a run on another controller., type: bool, default: false}
   holder: {description: "This run, as the action plugin describes it.", type: dict, default: {}}
@@ -38,6 +39,7 @@ run: {description: The name of this run in a claim., type: str, returned: succes
 unfetched: {description: The tickets of the logs that the host keeps., type: list, elements: str, returned: success}
 """
 
+import time
 from typing import Any, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
@@ -53,23 +55,26 @@ def clear(params: Mapping[str, Any]) -> dict[str, Any]:
     role, run = params["role"], params["holder"].get("run")
     held = claim.holder()
     if held and held["run"] not in (run, params["displaced"]):
-        note_visit(run)
+        note_visit()
         return {"held": held}
+    if params["claim"] == "check":
+        return {"changed": False}
     if params["claim"] != "release":
         unattended.shelve(role)
     changed = reset(role, params["interfaces"])
     if params["claim"] == "take":
         claim.take(params["holder"])
-    else:
+    elif params["claim"] == "release" or (held and held["run"] != run):
         claim.release()
     return {"changed": changed, "run": run, "unfetched": unattended.tickets()}
 
 
-def note_visit(visitor: str) -> None:
+def note_visit() -> None:
     """This task has taken CPU from the holder's trial, if its traffic is flowing."""
     folder = TrialFolder("receiver")
-    if folder.has("engine-start") and not folder.has("engine-drained") and not folder.is_finished():
-        folder.write("visited", {"by": visitor})
+    if folder.has("engine-start") and not folder.is_finished():
+        earlier = folder.read("visits")["at"] if folder.has("visits") else []
+        folder.write("visits", {"at": [*earlier, time.monotonic()]})
 
 
 def main() -> None:
@@ -77,7 +82,7 @@ def main() -> None:
         {
             "role": {"type": "str", "choices": ["receiver", "sender"], "required": True},
             "interfaces": {"type": "list", "elements": "str", "required": True},
-            "claim": {"type": "str", "choices": ["none", "take", "release"], "default": "none"},
+            "claim": {"type": "str", "choices": ["none", "take", "release", "check"], "default": "none"},
             "take_over": {"type": "bool", "default": False},
             "holder": {"type": "dict", "default": {}},
             "displaced": {"type": "str"},

@@ -13,8 +13,12 @@ START = {"carrier_changes": {"rx0": "2", "rx1": "4"}}
     ],
 )
 def test_the_cause_is_named(stop, drained, free_mib, cause):
-    assert cause in disturbance(START, stop, drained, [{"disk_free_mib": 900}, {"disk_free_mib": free_mib}])
+    assert cause in disturbance(START, stop, drained, {}, [{"disk_free_mib": 900}, {"disk_free_mib": free_mib}])
+
+
+def test_a_paused_sender_would_catch_up_in_a_burst():
+    assert "sender was stopped" in disturbance(START, START, {}, {"replays": [{"paused": False}, {"paused": True}]}, [])
 
 
 def test_a_quiet_trial_has_none():
-    assert disturbance(START, START, {"paused": False}, [{"disk_free_mib": 1}, {"disk_free_mib": None}]) is None
+    assert disturbance(START, START, {"paused": False}, {"replays": [{"paused": False}]}, [{"disk_free_mib": 1}, {"disk_free_mib": None}]) is None

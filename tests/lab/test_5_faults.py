@@ -29,7 +29,7 @@ def test_a_killed_sweep_resumes_and_does_not_mix_with_changed_rules(lab, tmp_pat
     variables = {"matrix": tmp_path / "killed.yml", "sweep_results_root": tmp_path / "results"}
     process = lab.start("sweep.yml", **variables)
     results = wait_for(lambda: next(tmp_path.glob("results/killed-*"), None))
-    for playbook in ("sweep.yml", "playbooks/provision.yml"):
+    for playbook in ("sweep.yml", "playbooks/provision.yml", "playbooks/check.yml"):
         assert f"held by process {process.pid}" in lab.play(playbook, **variables).error
     wait_for(lambda: stored(results))
     lab.ssh("receiver", DURING_TRAFFIC)

@@ -5,7 +5,7 @@ import pytest
 from ansible_collections.suribench.lab.plugins.module_utils.errors import HostError
 from ansible_collections.suribench.lab.plugins.module_utils.trial import claim, processes
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.claims import claim_folder, this_run
+from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.claims import claim_folder, gives_way, this_run
 
 
 @pytest.fixture
@@ -51,14 +51,16 @@ def test_the_claim_of_release_0_1_ends_with_its_run(tmp_path):
     assert json.loads(file.read_text())["purpose"] == "ours"
 
 
-def test_a_claim_on_a_host_lapses_only_while_nothing_runs(host, other, monkeypatch):
+def test_a_claim_on_a_host_lapses_only_for_other_controllers_and_while_nothing_runs(host, other, monkeypatch):
     holder, process = other
     claim.take(holder)
-    assert claim.holder() == holder
+    assert claim.holder() == {**holder, "lapsed": False}
     monkeypatch.setattr(claim, "LAPSE_S", -1)
-    assert claim.holder() is None
+    assert claim.holder()["lapsed"]
+    assert gives_way({**claim.holder(), "machine": "another of the same name"}, take_over=False)
+    assert not gives_way(claim.holder(), take_over=False)
     processes.register("receiver", "engine", process.pid)
-    assert claim.holder() == holder
+    assert not claim.holder()["lapsed"]
 
 
 def test_a_displaced_run_starts_no_trial(host, monkeypatch):

@@ -36,3 +36,9 @@ def test_logs_that_a_power_cut_has_emptied_are_not_committed(tmp_path):
     orders = pending.recoverable(tmp_path, {"c"}, {"r": [ticket], "s": [ticket]})
     assert orders and pending.commit_recovered(orders, {}) == []
     assert not list(tmp_path.glob("trials/[!.]*"))
+
+
+def test_an_order_of_release_0_1_is_left_to_be_run_again(tmp_path):
+    (tmp_path / "trials/.c-r001-a1").mkdir(parents=True)
+    (tmp_path / "trials/.c-r001-a1/asked.json").write_text('{"cell": "c", "traffic": {"interface": "tx0"}}')
+    assert pending.recoverable(tmp_path, {"c"}, {}) == {}

@@ -39,10 +39,12 @@ def engine_failure(trial: Trial, start: Record, stop: Record, ending: Record) ->
     return None
 
 
-def disturbance(start: Record, stop: Record, drained: Record, samples: list[Record]) -> str | None:
-    """What happened to the receiver that would pass for the engine's own loss or cost."""
+def disturbance(start: Record, stop: Record, drained: Record, run: Record, samples: list[Record]) -> str | None:
+    """What happened that would pass for the engine's own loss or cost."""
     if drained.get("paused"):
         return "Suricata was stopped by a signal for a while."
+    if any(process.get("paused") for process in run.get("replays", ())):
+        return "The sender was stopped by a signal."
     for name, changes in stop.get("carrier_changes", {}).items():
         if changes != start["carrier_changes"][name]:
             return f"The link of {name} went down during the trial. Check the cable."
@@ -61,8 +63,6 @@ def sender_fault(asked: Record, replays: list[Replay], run: Record) -> str | Non
     for replay, process in zip(replays, run["replays"], strict=True):
         if process["status"] or not replay.complete:
             return f"The sender failed: tcpreplay ended early ({cause(process)})."
-    if any(process.get("paused") for process in run["replays"]):
-        return "The sender failed: tcpreplay was stopped by a signal for a while."
     if sent != traffic["packets"]:
         return f"The sender sent {sent:,} packets instead of {traffic['packets']:,}."
 

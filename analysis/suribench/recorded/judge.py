@@ -18,6 +18,8 @@ from .upstream import add_upstream, transmitted
 
 # A drain counts as a backlog beyond this share of the traffic's time, kept between the trial's own floor and a ceiling.
 BACKLOG_SHARE, BACKLOG_CEILING_S = 0.02, 0.25
+# How long a task may have been running on a host before it notes its visit.
+VISIT_S = 1
 OF_SENDER = ("sent", "achieved_pps", "achieved_mbps", "traffic_s")
 # What remains true of a trial whose engine left no final counters.
 WITHOUT_ENGINE = (
@@ -54,10 +56,12 @@ def judge(folder: Path) -> Trial:
         return _without_engine(trial, "failed", failure)
     if mismatches := start["mismatches"] + stop["mismatches"]:
         return _without_engine(trial, "invalid", f"Not in force: {'; '.join(mismatches)}.")
-    if disturbance := faults.disturbance(start, stop, _record(folder, "engine-drained"), samples[0] + samples[1]):
+    if disturbance := faults.disturbance(start, stop, _record(folder, "engine-drained"), run, samples[0] + samples[1]):
         return _without_engine(trial, "invalid", disturbance)
-    if _record(folder, "visited"):
-        return _without_engine(trial, "invalid", "Another run's task ran on the receiver during the trial.")
+    if host and any(0 < t - host.began < host.seconds + VISIT_S for t in _record(folder, "visits").get("at", ())):
+        return _without_engine(trial, "invalid", "Another run's task ran on the receiver during the traffic.")
+    if asked["traffic"]["interfaces"] and not run:
+        return _without_engine(trial, "invalid", "Nothing was sent, since Suricata did not answer on its socket.")
 
     counters = start["counters"], stop["counters"]
     sending = READERS[asked["factors"]["generator"]](trial, folder, asked, run, transmitted(*counters))

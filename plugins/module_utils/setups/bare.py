@@ -15,7 +15,7 @@ from ..trial import engine as engine_control
 from ..trial.engine import Record
 from ..trial.folders import STATE, TrialFolder
 from ..trial.launcher import Launcher
-from ..trial.link import carrier_changes
+from ..trial.link import await_link, carrier_changes
 from ..trial.processes import end_registered, exclusive, registered
 from ..trial.reset import leave_setup, reset
 
@@ -58,7 +58,11 @@ class Bare:
 
     def start(self, params: Mapping[str, Any]) -> bool:
         """Say whether traffic may be sent."""
-        record = self.with_own_counters(self.start_engine(params))
+        record = self.start_engine(params)
+        # A guest has waited for its own links only.
+        for name in self.engine["interfaces"]:
+            await_link(name)
+        record = self.with_own_counters(record)
         record["mismatches"] += readback.boot_mismatches(self.engine)
         record["ran"] = {
             **record.get("ran", {}),

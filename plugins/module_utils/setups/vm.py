@@ -92,6 +92,8 @@ class Vm(Bare):
                 self.folder.logs / "receiver-monitor.jsonl", self.engine["interfaces"], limits["sample_s"]
             )
             HostObserver(monitor, params, qemu).run(lambda: self.folder.write("host-armed", {}))
+            # Until the guest's own record takes its place.
+            self.folder.write("engine-drained", {})
 
         record["mismatches"] += domain.mismatches(self.engine["guest"]) + readback.host_mismatches(self.engine)
         observer = detach("receiver", "watcher", observe, self.folder.logs / "host-monitor-error.log")

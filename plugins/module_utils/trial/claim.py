@@ -14,17 +14,17 @@ from .processes import registered
 FILE = STATE / "claim.json"
 # The variable in which a sweep's tasks name their run.
 RUN = "SURIBENCH_RUN"
-# A host cannot see whether a controller lives, so a claim lapses once the host has been idle for this long.
+# One controller cannot see whether a run on another lives, so a claim lapses once the host has been idle for this long.
 LAPSE_S = 900
 
 
 def holder() -> dict[str, Any] | None:
-    """As the controller described itself."""
+    """As the controller described itself, and whether the claim has `lapsed`."""
     try:
         found, idle_s = json.loads(FILE.read_text()), time.time() - FILE.stat().st_mtime
     except (FileNotFoundError, ValueError):
         return None
-    return found if idle_s < LAPSE_S or any(process.is_alive() for process in registered("*")) else None
+    return {**found, "lapsed": idle_s > LAPSE_S and not any(process.is_alive() for process in registered("*"))}
 
 
 def take(new: Mapping[str, Any]) -> None:

@@ -60,10 +60,13 @@ class TrialFolder:
     def read(self, name: str) -> dict[str, Any]:
         return json.loads((self.logs / f"{name}.json").read_text())
 
+    def remove_archives(self) -> None:
+        for archive in self.root.glob("*.tar"):
+            archive.unlink()
+
     def pack(self) -> str:
         """Make one archive of the logs. The SSH user can read it without sudo, by a name that nobody can guess."""
-        for earlier in self.root.glob("*.tar"):
-            earlier.unlink()
+        self.remove_archives()
         for log in list(self.logs.glob("eve*.json")):
             if log.is_file() and not log.is_symlink() and log.stat().st_size > COMPRESS_ABOVE_BYTES:
                 with log.open("rb") as plain, gzip.open(f"{log}.gz", "wb", compresslevel=1) as packed:

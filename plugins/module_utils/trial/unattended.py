@@ -41,6 +41,7 @@ def shelve(role: str) -> None:
             deputy.has_ended_within(FINISH_DEADLINE_S)
     with exclusive("stop"):
         if folder.is_finished() and (ticket := folder.ticket()):
+            folder.remove_archives()
             SHELF.mkdir(exist_ok=True)
             SHELF.chmod(0o711)
             folder.root.rename(shelved(ticket).root)

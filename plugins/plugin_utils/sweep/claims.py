@@ -9,6 +9,7 @@ import multiprocessing
 import socket
 from pathlib import Path
 
+from ...module_utils.settings import system
 from ...module_utils.trial.processes import Process
 from ..errors import InputError
 from .hosts import Json
@@ -17,14 +18,14 @@ from .hosts import Json
 def this_run(purpose: str) -> Json:
     """Ansible runs each task in a process of its own, so a claim names the playbook's instead of staying locked."""
     playbook = Process.of((multiprocessing.parent_process() or multiprocessing.current_process()).pid or 0)
-    holder = {"controller": socket.gethostname(), "boot": _boot(), "pid": playbook.pid, "born": playbook.born}
+    holder = {**_controller(), "boot": _boot(), "pid": playbook.pid, "born": playbook.born}
     return {**holder, "run": "/".join(map(str, holder.values())), "user": getpass.getuser(), "purpose": purpose}
 
 
 def gives_way(holder: Json, take_over: bool) -> bool:
-    """Whether a run on another controller is over, only the user can say."""
+    """Whether a run on another controller is over, only the user or the time can say."""
     if not _is_local(holder):
-        return take_over
+        return take_over or holder.get("lapsed", False)
     return holder["boot"] != _boot() or not Process(holder["pid"], holder["born"]).is_alive()
 
 
@@ -48,7 +49,12 @@ def claim_folder(file: Path, purpose: str, take_over: bool) -> None:
 
 
 def _is_local(holder: Json) -> bool:
-    return holder.get("controller", socket.gethostname()) == socket.gethostname()
+    return all(holder.get(key, ours) == ours for key, ours in _controller().items())
+
+
+def _controller() -> Json:
+    """Machines from one image often share a name."""
+    return {"controller": socket.gethostname(), "machine": system.read(Path("/etc/machine-id"))}
 
 
 def _boot() -> str:

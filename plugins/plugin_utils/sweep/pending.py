@@ -49,12 +49,12 @@ def commit(folder: Path, order: Json, tolerances: Json) -> Trial:
 
 
 def open_orders(results: Path) -> dict[Path, Json]:
-    """Those that earlier runs have left, by folder. One that was cut short has not reached a host."""
+    """Those that earlier runs have left, by folder. No host has kept the logs of one that is cut short, or has no ticket."""
     orders = {}
     for file in results.glob(f"trials/.*/{ASKED}"):
         with contextlib.suppress(ValueError):
             orders[file.parent] = json.loads(file.read_text())
-    return orders
+    return {folder: order for folder, order in orders.items() if "ticket" in order["traffic"]}
 
 
 def recoverable(results: Path, cells: Collection[str], kept: Mapping[str, list[str]]) -> dict[Path, Json]:
@@ -62,7 +62,7 @@ def recoverable(results: Path, cells: Collection[str], kept: Mapping[str, list[s
     return {
         folder: order
         for folder, order in open_orders(results).items()
-        if order["cell"] in cells and all(order["traffic"].get("ticket") in kept.get(h, ()) for h in hosts_of(order))
+        if order["cell"] in cells and all(order["traffic"]["ticket"] in kept.get(h, ()) for h in hosts_of(order))
     }
 
 
