@@ -14,7 +14,7 @@ APT_INSTALL = $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninter
 .NOTPARALLEL:
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: sweep lab-down test lint test-unit test-lab test-big-lab test-vagrant
+.PHONY: sweep lab-down test lint test-unit test-lab test-big-lab test-faults test-vagrant
 
 # ARGS go to ansible-playbook, as in: make sweep ARGS="-e matrix=septun"
 sweep: .venv/.installed
@@ -41,7 +41,11 @@ test-lab: .venv/.test-tools
 	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab -m "not big_lab and not all_faults"
 
 test-big-lab: .venv/.test-tools
-	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab -m big_lab
+	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab -m "big_lab and not all_faults"
+
+# All fifty, of which test-big-lab runs five. SEED=N draws other moments.
+test-faults: .venv/.test-tools
+	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab/test_5_faults.py tests/lab/test_5_random_faults.py
 
 # The tests need bare guests, so this replaces a Vagrant lab that is up. After a failure it stays, to be looked at.
 test-vagrant: .venv/.test-tools vagrant-down vagrant-up
@@ -62,5 +66,6 @@ test-vagrant: .venv/.test-tools vagrant-down vagrant-up
 	$(BIN)/pip install --quiet --requirement requirements-test.txt
 	@touch $@
 
+include install.mk
 include vagrant.mk
 include bench.mk

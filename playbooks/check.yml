@@ -7,6 +7,13 @@
   gather_facts: false
   become: true
   tasks:
+    - name: Leave a host alone that a sweep is measuring
+      suribench.lab.trial_reset:
+        role: "{{ 'receiver' if 'receivers' in group_names else 'sender' }}"
+        interfaces: "{{ test_interfaces }}"
+        claim: check
+        take_over: "{{ sweep_take_over | default(false) }}"
+
     - name: Check a sender
       ansible.builtin.include_role: {name: suribench.lab.sender, tasks_from: check}
       when: "'senders' in group_names"

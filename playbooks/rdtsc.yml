@@ -8,6 +8,7 @@
   hosts: sweep_ready:&sweep_receivers
   gather_facts: false
   become: true
+  environment: "{{ sweep_environment }}"
   tasks:
     - name: Time them
       ansible.builtin.import_role: {name: suribench.lab.sweep, tasks_from: rdtsc}

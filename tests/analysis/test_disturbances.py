@@ -21,4 +21,13 @@ def test_a_paused_sender_would_catch_up_in_a_burst():
 
 
 def test_a_quiet_trial_has_none():
-    assert disturbance(START, START, {"paused": False}, {"replays": [{"paused": False}]}, [{"disk_free_mib": 1}, {"disk_free_mib": None}]) is None
+    assert (
+        disturbance(
+            START,
+            START,
+            {"paused": False},
+            {"replays": [{"paused": False}]},
+            [{"disk_free_mib": 1}, {"disk_free_mib": None}],
+        )
+        is None
+    )

@@ -11,6 +11,8 @@ import pytest
 from faults import FAULTS, Scene
 from labs import Run, fingerprints, wait_for
 
+pytestmark = pytest.mark.big_lab
+
 HOSTS = ("receiver", "sender")
 COUNT, QUICK = 50, 5
 # The default ring holds 0.4 s of this traffic, so a fault that went unnoticed would show as loss.
