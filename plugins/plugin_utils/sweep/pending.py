@@ -49,7 +49,7 @@ def commit(folder: Path, order: Json, tolerances: Json) -> Trial:
 
 
 def open_orders(results: Path) -> dict[Path, Json]:
-    """Those that earlier runs have left, by folder. No host has kept the logs of one that is cut short, or has no ticket."""
+    """Those that earlier runs have left, by folder. Without a whole order and its ticket, no logs can be found."""
     orders = {}
     for file in results.glob(f"trials/.*/{ASKED}"):
         with contextlib.suppress(ValueError):
