@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import errno
 import os
 import pickle
 import traceback
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any, Callable
 
 from ..errors import HostError
+from .folders import STATE
 
 # A larger archive is fetched by a transfer of its own, which costs a small one more than all its bytes.
 INLINE_BYTES = 1 << 20
@@ -50,6 +52,8 @@ def _outcome(job: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     except HostError as error:
         return {"failed": True, "msg": str(error)}
     except Exception as error:
+        if getattr(error, "errno", None) == errno.ENOSPC:
+            return {"failed": True, "msg": f"The disk of {STATE} is full. Make room, and run the same command again."}
         return {"failed": True, "msg": f"{type(error).__name__}: {error}", "exception": traceback.format_exc()}
     if "archive" in result and (archive := Path(result["archive"])).stat().st_size <= INLINE_BYTES:
         result["content"] = base64.b64encode(archive.read_bytes()).decode()
