@@ -52,7 +52,7 @@ def simulate() -> Iterator[str]:
     yield "|---|--:|--:|--:|"
     for name, noise in NOISES.items():
         dice = random.Random(name)
-        cells = [until_precise(islice(iter(lambda: noise(dice), None), MOST)) for _ in range(CELLS)]  # noqa: B023
+        cells = [until_precise(islice(iter(lambda: noise(dice), None), MOST)) for __ in range(CELLS)]  # noqa: B023
         held = statistics.fmean(map(covers, cells))
         off = statistics.fmean(len(c) < MOST and abs(statistics.median(c) - 1) > RULE.precision for c in cells)
         yield f"| {name} | {statistics.fmean(map(len, cells)):.1f} | {held:.1%} | {off:.1%} |"
@@ -60,9 +60,9 @@ def simulate() -> Iterator[str]:
 
 def replay(study: Path) -> tuple[str, bool]:
     """Each order shuffles every cell's samples. A cell that never gets precise uses them all."""
-    cells = [list(samples) for _, samples in suribench.load(study).trials.groupby(["setup", "load"])["decoded"]]
+    cells = [list(samples) for __, samples in suribench.load(study).trials.groupby(["setup", "load"])["decoded"]]
     dice, counts, errors = random.Random(1), [], []
-    for _ in range(ORDERS):
+    for __ in range(ORDERS):
         taken = [until_precise(dice.sample(cell, len(cell))) for cell in cells]
         counts.append(sum(map(len, taken)))
         errors.append(

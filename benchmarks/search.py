@@ -54,7 +54,9 @@ class Answer(NamedTuple):
 def timed(log: Path, *command: object, **options: Any) -> float:
     began = time.perf_counter()
     with log.open("w") as output:
-        done = subprocess.run(map(str, command), stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options)
+        done = subprocess.run(
+            map(str, command), check=False, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options
+        )
     if done.returncode:
         sys.exit(f"{command[0]} failed:\n{log.read_text()[-3000:]}")
     return time.perf_counter() - began
@@ -92,6 +94,7 @@ def search(options: argparse.Namespace, scratch: Path) -> Figures:
     # Neither tool is timed on provisioning, or on copying rules and traces to the hosts: one trial does that for both.
     staging = {"repetitions": 1, "matrix": {**factors, "pps": MAX_PPS, "duration": PROBE_S + 0.1}}
     play("sweep.yml", staging, scratch / "staging")
+    # pylint: disable-next=stop-iteration-return
     asked = json.loads(next(scratch.glob("staging/trials/*/asked.json")).read_text())
 
     limits = {"min_pps": MIN_PPS, "max_pps": MAX_PPS, "resolution": f"{RESOLUTION:.0%}", "probe_s": PROBE_S}
@@ -157,7 +160,7 @@ def stock_and_tuned(scratch: Path, factors: dict[str, str]) -> tuple[Any, Any, s
     return stock, tuned, f"{rates} packets/s, {gain}, with {tuned.zero_loss_inspected_percent:.0f}% inspected"
 
 
-def tuning(_: argparse.Namespace, scratch: Path) -> Figures:
+def tuning(__: argparse.Namespace, scratch: Path) -> Figures:
     stock, tuned, text = stock_and_tuned(scratch, {})
     yield f"stock to tuning bypass, built-in trace and rules: {text}", tuned.zero_loss_pps >= 2 * stock.zero_loss_pps
     found = ", and ".join(f"{cell.alerts:,.0f} of {cell.alerts_expected:,.0f}" for cell in (stock, tuned))
@@ -166,11 +169,11 @@ def tuning(_: argparse.Namespace, scratch: Path) -> Figures:
 
 def tuning_web(options: argparse.Namespace, scratch: Path) -> Figures:
     if factors := real_inputs(options, scratch):
-        _, tuned, text = stock_and_tuned(scratch, factors)
+        __, tuned, text = stock_and_tuned(scratch, factors)
         yield f"stock to tuning bypass, web.pcap and ET Open: {text}", tuned.zero_loss_pps > 0
 
 
-def capture(_: argparse.Namespace, scratch: Path) -> Figures:
+def capture(__: argparse.Namespace, scratch: Path) -> Figures:
     """The controller's and the sender's work, both done here."""
     seed = Path(prepare_trace(None, scratch / "cache").path).read_bytes()
     with (scratch / "large.pcap").open("wb") as large:

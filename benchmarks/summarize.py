@@ -47,10 +47,10 @@ class Cost(NamedTuple):
 def cost(*command: str | Path) -> Cost:
     """The median time and the highest peak memory of a few runs."""
     runs = []
-    for _ in range(RUNS):
+    for __ in range(RUNS):
         began = time.perf_counter()
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
+        __, status, usage = os.wait4(process.pid, 0)
         if status:
             sys.exit(f"{command} failed")
         runs.append(Cost(time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6))
@@ -113,7 +113,7 @@ def full_logs(options: argparse.Namespace, scratch: Path) -> Figures:
     yield f"the same from trial.json: {stored.seconds:.1f} s", stored.seconds <= 10
 
 
-def large_eve(_: argparse.Namespace, scratch: Path) -> Figures:
+def large_eve(__: argparse.Namespace, scratch: Path) -> Figures:
     ends = {"src_ip": "198.18.0.11", "src_port": 20310, "dest_ip": "198.19.0.104", "dest_port": 80, "proto": "TCP"}
     flow = {"pkts_toserver": 4, "pkts_toclient": 4, "bytes_toserver": 259, "bytes_toclient": 3058, "state": "closed"}
     http = {"hostname": "lab.example", "http_user_agent": "Mozilla/5.0 (X11; Linux x86_64)", "status": 200}
@@ -135,7 +135,7 @@ def false_alarms(options: argparse.Namespace, scratch: Path) -> Figures:
         print("skipped false_alarms, which needs --study")
         return
     shuffle, outcomes = random.Random(1).shuffle, Counter[int]()
-    for _ in range(HALVES):
+    for __ in range(HALVES):
         for cell in sorted(options.study.glob("*/*/")):
             trials = sorted(cell.iterdir())
             shuffle(trials)

@@ -54,7 +54,7 @@ class Bench:
     def play(self, playbook: str, pairs: int = 1, **variables: Any) -> float:
         began = time.monotonic()
         command = self.command(playbook, pairs, **variables)
-        done = subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        done = subprocess.run(command, check=False, cwd=ROOT, stdin=subprocess.DEVNULL, capture_output=True, text=True)
         if done.returncode:
             sys.exit(done.stdout + done.stderr)
         return time.monotonic() - began

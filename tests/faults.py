@@ -30,7 +30,7 @@ class Fault:
     def __enter__(self):
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *__):
         self.mend()
 
     def strike(self):
@@ -112,7 +112,7 @@ class HostDiskFull(OnHost):
         )
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *__):
         self.lab.ssh(self.host, f"umount --lazy {HOST_DISK}")
 
     def strike(self):
@@ -127,12 +127,12 @@ class ControllerDiskFull(Fault):
         self._as_root(f"mount -t tmpfs -o size={DISK_MIB}m small {self.scene.folder}")
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *__):
         self._as_root(f"umount --lazy {self.scene.folder}")
 
     def strike(self):
         with contextlib.suppress(OSError), (self.scene.folder / "ballast").open("wb", buffering=0) as ballast:
-            for _ in range(DISK_MIB + 1):
+            for __ in range(DISK_MIB + 1):
                 ballast.write(bytes(1 << 20))
         assert os.statvfs(self.scene.folder).f_bavail < 256
 

@@ -4,6 +4,7 @@
     results.summary
 
 The names below are imported on first use: they need pandas, and the log readers must start without it.
+What the collection's plugins import takes other libraries inside its functions too, as ansible-test demands.
 """
 
 from __future__ import annotations

@@ -7,9 +7,6 @@ from math import isclose
 from pathlib import Path
 from typing import Any
 
-import msgspec
-import orjson
-
 from .ledger import TERMS, close_ledger
 from .record import FORMAT, InputError, Trial
 from .schema import Probe, ResumableSweep, Sweep
@@ -23,11 +20,15 @@ READ_BACK = ("nic_ring",)
 
 
 def write_trial(trial: Trial, folder: Path | str) -> None:
+    import orjson
+
     (Path(folder) / "trial.json").write_bytes(orjson.dumps({"format": FORMAT, **asdict(trial)}) + b"\n")
 
 
 def read_trial(folder: Path | str) -> Trial:
     """Fields that a later release has added are passed over."""
+    import msgspec
+
     path = Path(folder) / "trial.json"
     data = read_versioned(path, RESTORE_TRIAL)
     try:
@@ -50,6 +51,8 @@ def read_trials(results_dir: Path | str) -> list[Trial]:
 
 def read_sweep(results_dir: Path | str, to_resume: bool = False) -> dict[str, Any] | None:
     """The content of sweep.json, or None where the folder has none."""
+    import msgspec
+
     path = Path(results_dir) / "sweep.json"
     if not path.is_file():
         return None
@@ -63,10 +66,13 @@ def read_sweep(results_dir: Path | str, to_resume: bool = False) -> dict[str, An
 
 
 def read_versioned(path: Path, remedy: str = "Restore it from a copy, or remove it.") -> dict[str, Any]:
+    import orjson
+
     try:
         data = orjson.loads(path.read_text(encoding="utf-8-sig", errors="replace"))
     except orjson.JSONDecodeError as error:
         raise InputError(f"{path} is not JSON in UTF-8 ({error}). {remedy}") from error
+    # pylint: disable-next=unidiomatic-typecheck
     if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
         raise InputError(f"{path} has no format number, so it is not as suribench wrote it. {remedy}")
     if data["format"] > FORMAT:
@@ -94,6 +100,8 @@ def _check_together(trials: dict[Path, Trial]) -> None:
 
 def _check(trial: Trial) -> None:
     """Raise ValueError where values of the right types contradict each other."""
+    import msgspec
+
     if trial.probe:
         msgspec.convert(trial.probe, Probe)
     msgspec.convert(trial.ran.get("accelerator"), str | None)

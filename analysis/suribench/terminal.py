@@ -73,7 +73,7 @@ def _table(experiment: Experiment) -> list[str]:
     for position, group in enumerate(experiment.groups):
         if position and len(experiment.groups) < len(cells):
             table.append("")
-        table += [next(rows) for _ in group.cells]
+        table += [next(rows) for __ in group.cells]
     key = "Medians of the valid trials."
     if "rank" in results:
         key += " Ranks compare cells that were offered the same traffic."

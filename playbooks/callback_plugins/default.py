@@ -11,7 +11,7 @@ name: default
 type: stdout
 short_description: Ansible's default callback, or suribench.lab.progress
 description: The latter where a playbook of the collection runs by its name, and no callback is configured.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 extends_documentation_fragment: [default_callback, result_format_callback]
 """
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from ...analysis.suribench.record import FORMAT
-from ...analysis.suribench.stats import median_interval
 from ...analysis.suribench.text import aligned
 from ..plugin_utils.errors import InputError
 from ..plugin_utils.sweep.step import Step
@@ -41,5 +40,7 @@ class ActionModule(Step):
 
 
 def _figure(batches: list[float]) -> str:
+    from ...analysis.suribench.stats import median_interval
+
     low, high = median_interval(sorted(batches))  # type: ignore[arg-type]
     return f"{statistics.median(batches):,.1f} ({low:,.1f} to {high:,.1f})"

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """One line per trial, instead of pages of task names."""
 
 from __future__ import annotations
@@ -7,7 +8,7 @@ name: progress
 type: stdout
 short_description: Show what changes, one line per trial, and one message per failure
 description: With C(-v) or C(--diff), the output is that of Ansible's default callback.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 extends_documentation_fragment: [default_callback, result_format_callback]
 """
 

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """The kernel arguments of a tuning profile on one host."""
 
 from __future__ import annotations
@@ -6,7 +7,7 @@ DOCUMENTATION = """
 name: boot_arguments
 short_description: List the kernel arguments that a host is to boot with under a tuning profile
 description: CPU isolation is optional, and is left out where the host may not or cannot boot with it.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 positional: host, tuning_profiles, allow_reboot
 extends_documentation_fragment: suribench.lab.profile_on_host
 options:

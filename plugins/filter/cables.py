@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """The cables of a receiver."""
 
 from __future__ import annotations
@@ -7,7 +8,7 @@ name: cables
 short_description: List the cables between a receiver and its senders
 description:
   - The senders take the receiver's test interfaces in turn. Where those run out, they share them through a switch.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 positional: hostvars
 options:
   _input: {description: The receiver's name., type: str, required: true}

@@ -1,10 +1,11 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 from __future__ import annotations
 
 DOCUMENTATION = """
 name: compile_recipe
 short_description: Say what it takes to compile a Suricata tarball
 description: Reads the release from the tarball, so its file name does not matter.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 positional: tarball, machine
 options:
   _input:

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """The addresses that apt connects to."""
 
 from __future__ import annotations
@@ -6,7 +7,7 @@ DOCUMENTATION = """
 name: mirror_addresses
 short_description: List the C(host:port) of each web address in apt sources
 description: The result suits OpenSSH's C(PermitRemoteOpen).
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   _input: {description: The text of a sources list., type: str, required: true}
 """

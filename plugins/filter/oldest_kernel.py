@@ -1,10 +1,11 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 from __future__ import annotations
 
 DOCUMENTATION = """
 name: oldest_kernel
 short_description: Name the oldest kernel on which a host can do a tuning profile's XDP
 description: Unlike P(suribench.lab.plan_tuning#filter), it does not mind that the running kernel is older.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 positional: host, tuning_profiles
 extends_documentation_fragment: suribench.lab.profile_on_host
 """

@@ -1,10 +1,11 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 from __future__ import annotations
 
 DOCUMENTATION = """
 name: plan_tuning
 short_description: Plan a tuning profile for one host
 description: Fails, naming what the host lacks, if it cannot take an essential value of the profile.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 positional: host, tuning_profiles, overrides
 extends_documentation_fragment: suribench.lab.profile_on_host
 options:

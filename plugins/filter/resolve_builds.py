@@ -1,10 +1,11 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 from __future__ import annotations
 
 DOCUMENTATION = """
 name: resolve_builds
 short_description: Turn values of the suricata factor into definitions of builds
 description: Fails, naming the cause, on an unknown name or a faulty entry of C(suricata_builds).
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 positional: suricata_builds
 options:
   _input:

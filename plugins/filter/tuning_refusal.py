@@ -1,10 +1,11 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 from __future__ import annotations
 
 DOCUMENTATION = """
 name: tuning_refusal
 short_description: Say why a host cannot take a tuning profile
 description: Gives the message that P(suribench.lab.plan_tuning#filter) would fail with, for a task to show alone.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 positional: host, tuning_profiles
 extends_documentation_fragment: suribench.lab.profile_on_host
 """

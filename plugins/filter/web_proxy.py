@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """The proxy through which the controller reaches apt's mirrors."""
 
 from __future__ import annotations
@@ -6,7 +7,7 @@ DOCUMENTATION = """
 name: web_proxy
 short_description: Name the controller's HTTP proxy for some addresses
 description: Reads E(http_proxy), or else E(https_proxy), and E(no_proxy).
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   _input: {description: Addresses as C(host:port)., type: list, elements: str, required: true}
 """

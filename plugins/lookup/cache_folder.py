@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Where the controller keeps what it downloads and prepares."""
 
 from __future__ import annotations
@@ -6,7 +7,7 @@ DOCUMENTATION = """
 name: cache_folder
 short_description: Name the user's cache folder for suribench
 description: That is C(suribench) in E(XDG_CACHE_HOME), or else in C(~/.cache).
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

@@ -74,7 +74,7 @@ def split_pair(pair: bytes) -> tuple[bytes, bytes]:
 class _Zone:
     def __init__(self, ranges: Ranges, numbers: list[int]) -> None:
         self.hosts: list[bytes] = []
-        self._starts = [low for low, _ in ranges]
+        self._starts = [low for low, __ in ranges]
         self._ranks: list[int] = []
         self._free_before: list[int] = []
         size = 0

@@ -32,6 +32,7 @@ ENVIRONMENT = {
 def run(*command: str, cwd: Path | None = None) -> str:
     done = subprocess.run(
         command,
+        check=False,
         cwd=cwd,
         env={**os.environ, **ENVIRONMENT},
         stdin=subprocess.DEVNULL,

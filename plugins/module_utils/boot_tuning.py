@@ -101,4 +101,4 @@ if __name__ == "__main__":
     try:
         apply_saved()
     except HostError as error:
-        sys.exit(str(error))
+        raise SystemExit(str(error)) from None

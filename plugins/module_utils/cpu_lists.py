@@ -12,5 +12,5 @@ def parse_cpu_list(text: str) -> list[int]:
 
 
 def format_cpu_list(cpus: Iterable[int]) -> str:
-    runs = [[cpu for _, cpu in run] for _, run in groupby(enumerate(sorted(set(cpus))), lambda at: at[1] - at[0])]
+    runs = [[cpu for __, cpu in run] for __, run in groupby(enumerate(sorted(set(cpus))), lambda at: at[1] - at[0])]
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

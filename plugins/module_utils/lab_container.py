@@ -97,7 +97,7 @@ class Cgroup:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
         for folder in self.folders:
-            for path, _, _ in os.walk(folder, topdown=False):
+            for path, __, __ in os.walk(folder, topdown=False):
                 with contextlib.suppress(OSError):
                     Path(path).rmdir()
         return not any(folder.exists() for folder in self.folders)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import json
 import mmap
+import sys
 import time
 
 # xor eax, eax; cpuid
@@ -35,8 +36,8 @@ def nanoseconds_each(body: bytes) -> list[float]:
     count = 1000
     while min(timed(count), timed(count)) < BATCH_NS:
         count *= 2
-    return [round(timed(count) / count, 2) for _ in range(BATCHES)]
+    return [round(timed(count) / count, 2) for __ in range(BATCHES)]
 
 
 if __name__ == "__main__":
-    print(json.dumps({name: nanoseconds_each(body) for name, body in BODIES.items()}))
+    json.dump({name: nanoseconds_each(body) for name, body in BODIES.items()}, sys.stdout)

@@ -54,7 +54,7 @@ def bypassed(engine_pid: int) -> dict[str, int]:
     if not totals:
         raise HostError(f"Process {engine_pid} holds no bypass filter of suribench's: it ended, or did not load one.")
     counts = [count for total in totals for count in bpf.element(total, 0, "=QQ")]
-    return {"packets": sum(packets for packets, _ in counts), "bytes": sum(size for _, size in counts)}
+    return {"packets": sum(packets for packets, __ in counts), "bytes": sum(size for __, size in counts)}
 
 
 def redirect_cpus(engine_pid: int) -> list[int]:

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Enable the distribution's backports from the mirror that the 
 description:
   - Changes nothing where backports are enabled already.
   - Takes its source away again if the mirror has no backports, so that apt keeps working.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   state:
     description: V(restored) removes the source that this module added, and none of the host's own.

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Install the Debian packages that are missing, and start no se
 description:
   - Unlike M(ansible.builtin.apt), it needs no python3-apt, and it reads only dpkg's database when nothing is missing.
   - It installs no recommended packages and removes none. It updates the package lists only if something is missing.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   for_programs:
     description: "For each program, the package to install if no other package has brought it."

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Have GRUB boot a kernel and arguments once."""
 
 from __future__ import annotations
@@ -7,7 +8,7 @@ module: boot_once
 short_description: Have GRUB boot a kernel and arguments once, or lead back from such a boot
 description:
   - Adds a menu entry to GRUB's custom.cfg and picks it for the next boot. It never reboots.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   state:
     description:

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Prove with a few frames that a cable leads from the sender to the receiver."""
 
 from __future__ import annotations
@@ -6,7 +7,7 @@ DOCUMENTATION = """
 module: cable_probe
 short_description: Prove with a few frames that a cable leads to the receiver
 description: Run V(listen) on the receiver, V(send) on the sender, then V(verify) on the receiver.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   step: {description: The step to take., type: str, choices: [listen, send, verify], required: true}
   interface: {description: This host's test interface., type: str, required: true}
@@ -52,8 +53,8 @@ def listen(params: Mapping[str, Any]) -> None:
 
     def note_arrivals() -> None:
         with contextlib.suppress(socket.timeout), HEARD.open("a", buffering=1) as heard:
-            for _ in range(100):
-                payload, (interface, *_) = listener.recvfrom(1 << 16)
+            for __ in range(100):
+                payload, (interface, *__) = listener.recvfrom(1 << 16)
                 if payload.startswith(params["nonce"].encode()):
                     heard.write(f"{interface} {len(payload)}\n")
 
@@ -79,7 +80,7 @@ def verify(params: Mapping[str, Any]) -> None:
         return [line.split() for line in HEARD.read_text().splitlines()]
 
     arrived = wait_until(lambda: any(at == name and int(size) >= params["mtu"] for at, size in heard()), ARRIVAL_S)
-    interfaces = sorted({at for at, _ in heard()})
+    interfaces = sorted({at for at, __ in heard()})
     end_registered("probe")
     if arrived:
         return

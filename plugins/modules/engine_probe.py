@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Measure one probe of a search on an engine that is running already."""
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ description:
   - Run it with O(step=arm) before the traffic, and with O(step=read) after it. The engine runs on.
   - An engine that has died, hangs or was never ready is stopped as M(suribench.lab.engine_stop) would stop it.
     That is a result, and does not fail the task.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 extends_documentation_fragment: [suribench.lab.trial, suribench.lab.trial.fetch]
 options:
   step: {description: Before or after the traffic., type: str, choices: [arm, read], required: true}

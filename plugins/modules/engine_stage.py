@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Put configurations and rules on a receiver, and let Suricata test them."""
 
 from __future__ import annotations
@@ -6,7 +7,7 @@ DOCUMENTATION = """
 module: engine_stage
 short_description: Install a sweep's configurations and rules, and let Suricata test them
 description: Files and test results are named by content, so each is made once.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   configs: {description: "The text of each configuration, by its hash.", type: dict, required: true}
   tests:

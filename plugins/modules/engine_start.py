@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Reset a receiver, start the engine and read back what is in force."""
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ description:
   - If M(suribench.lab.engine_stop) has not come well after the traffic's deadline, the host stops the engine itself.
   - An engine that dies, hangs or differs from what was asked is a result, with RV(ready) false.
     The task fails only when the host is unfit for any trial.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 extends_documentation_fragment: [suribench.lab.trial]
 options:
   engine: {description: "The cell's engine, as M(suribench.lab.sweep_next) gives it.", type: dict, required: true}

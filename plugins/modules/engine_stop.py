@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Drain the ring, stop the engine and hand over its logs."""
 
 from __future__ import annotations
@@ -6,7 +7,7 @@ DOCUMENTATION = """
 module: engine_stop
 short_description: Let Suricata drain its ring, stop it and fetch its logs
 description: An engine that has died or hangs is recorded in the logs, and does not fail the task.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 extends_documentation_fragment: [suribench.lab.trial, suribench.lab.trial.fetch]
 options:
   engine: {description: The engine that M(suribench.lab.engine_start) was given., type: dict, required: true}

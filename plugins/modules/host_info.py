@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Describe a host."""
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ description:
   - Returns what P(suribench.lab.plan_tuning#filter) plans from. Run it as root.
   - Fails if an interface is missing, or carries the SSH connection or a default route.
   - Returns no counters. Tuning changes only an interface's C(settings), C(originals) and C(queue_irqs).
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 attributes:
   check_mode:
     description: Changes nothing.

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Tune a host."""
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ description:
     returns to its original.
   - Each interface also gets what role C(test_nic) sets.
   - A container refuses settings of the whole kernel.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 requirements: [iproute2, ethtool, systemd]
 attributes:
   check_mode:

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Choose the kernel that a host boots, and its arguments."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ short_description: Choose the kernel that a host boots, and its arguments
 description:
   - Installs a kernel where needed and keeps our arguments in a GRUB drop-in, after the user's own. It never reboots.
   - A container refuses any change.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   state:
     description:
@@ -50,7 +51,7 @@ def describe(goal: Goal) -> dict[str, Any]:
     lines = [(row, f"{row['setting']}: wanted {row['wanted']}, actual {row['actual']}") for row in goal.compare()]
     missing = goal.to_install()
     return {
-        "report": [line for _, line in lines],
+        "report": [line for __, line in lines],
         "drift": [line for row, line in lines if not row["ok"]],
         "reboot_for": [line for row, line in lines if row["reboot"]],
         "needs_backports": bool(missing and missing[1]),

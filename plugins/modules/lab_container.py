@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Boot or end one system container of the embedded lab."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ short_description: Boot or end a system container in namespaces of its own
 description:
   - The container's network and mount namespaces have no name, so nothing outlives its processes.
   - Where PID 1 is systemd, it runs as a transient service. Elsewhere it gets a cgroup made by this module.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   name: {description: Names the service or cgroup., type: str, required: true}
   state: {description: Whether it runs., type: str, choices: [started, stopped], required: true}

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """The manual of the action lab_inventory."""
 
 DOCUMENTATION = """
@@ -7,7 +8,7 @@ description:
   - Fails if a source of the inventory cannot be read, or if it lacks the groups C(receivers) and C(senders).
   - Lists what an installed collection must add, since Ansible reads neither its C(inventory/) nor its C(ansible.cfg).
   - Runs on the controller, as the first task of each playbook.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

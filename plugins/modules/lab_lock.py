@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Let one run at a time start or remove a lab."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ short_description: Wait until no other run starts or removes a lab
 description:
   - The lock belongs to the C(ansible-playbook) process and ends with it, so a killed run blocks nobody.
   - Run it as root on the controller. It holds against the runs of every user.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   name: {description: The lab's name., type: str, required: true}
   state: {description: Whether to take it or give it back., type: str, choices: [held, released], required: true}

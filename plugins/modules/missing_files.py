@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Find which of a sweep's files a host lacks, and whether it has room."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ short_description: List the traces or rules that a host lacks, and fail if they 
 description:
   - The files are named by their checksum and put in place by a rename, so one that is there is whole.
   - A receiver also needs room for the logs of the sweep's longest trial.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   files: {description: Their paths on the controller., type: list, elements: str, required: true}
   folder: {description: Where they belong on the host., type: path, required: true}

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Set up test interfaces."""
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ description:
   - Saves a setting's original value on the host before changing it.
     A setting that was changed earlier and is not asked for now returns to its original, unless it is in O(keep).
   - Refuses an interface that carries the SSH connection or a default route, before it changes any.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 requirements: [iproute2, ethtool]
 attributes:
   check_mode:

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Join copies of a trace into the files that Suricata reads offline."""
 
 from __future__ import annotations
@@ -6,7 +7,7 @@ DOCUMENTATION = """
 module: offline_captures
 short_description: Join what a cell's replays would send into one capture, for Suricata to read
 description: Each pass through the trace is dated after the one before. A file that exists is whole.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   captures:
     description: "By file name, its size in C(bytes) and its C(parts): each replay's C(files) and C(packets)."
@@ -41,7 +42,7 @@ def packets(file: Path) -> Iterator[tuple[int, bytes]]:
     with file.open("rb") as source:
         source.seek(len(PCAP_HEADER))
         while record := source.read(PCAP_RECORD.size):
-            seconds, fraction, size, _ = PCAP_RECORD.unpack(record)
+            seconds, fraction, size, __ = PCAP_RECORD.unpack(record)
             yield seconds * MICROSECONDS + fraction, source.read(size)
 
 

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -5,7 +6,7 @@ module: perf_probe
 short_description: Find a perf that can profile, or fail
 description:
   - Each installed perf records a tracepoint for a moment, until one succeeds. perf mounts tracefs if it is missing.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

@@ -1,10 +1,11 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """The manual of the action rdtsc_report."""
 
 DOCUMENTATION = """
 module: rdtsc_report
 short_description: Store and show the times of cpuid and rdtsc
 description: Runs on the controller, as a step of the role C(sweep).
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   timings:
     description: What M(suribench.lab.rdtsc_time) found, each with the name of its C(cell).

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Time cpuid and rdtsc where a cell's engine would run."""
 
 from __future__ import annotations
@@ -6,7 +7,7 @@ DOCUMENTATION = """
 module: rdtsc_time
 short_description: Time cpuid and rdtsc in a cell's setup, and say what that setup knows of its CPU
 description: Takes the place of M(suribench.lab.engine_start), and removes the container or the guest afterwards.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   engine: {description: "The cell's engine, as M(suribench.lab.rdtsc_cells) gives it.", type: dict, required: true}
 """

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """The manual of the action reboot_promptly."""
 
 DOCUMENTATION = """
@@ -5,7 +6,7 @@ module: reboot_promptly
 short_description: Reboot a Debian or Ubuntu host, and go on as soon as it is back
 description:
   - This is M(ansible.builtin.reboot), which waits for a new boot id, but it gathers no facts and asks every second.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   reboot_command: {description: "The command. With a full path, it is not searched for.", type: str}
   test_command: {description: A command that succeeds once the host is ready., type: str, default: whoami}

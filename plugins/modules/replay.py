@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Send one trial's traffic."""
 
 from __future__ import annotations
@@ -6,7 +7,7 @@ DOCUMENTATION = """
 module: replay
 short_description: Run concurrent tcpreplay or iperf processes, pinned, and fetch their logs
 description: A replay that dies or misses its deadline is recorded in the logs, and does not fail the task.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 extends_documentation_fragment: [suribench.lab.trial, suribench.lab.trial.fetch]
 options:
   traffic: {description: "The cell's traffic, as M(suribench.lab.sweep_next) gives it.", type: dict, required: true}

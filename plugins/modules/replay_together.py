@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Send one trial's traffic from several senders at once."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ short_description: Start the replays of several senders by one signal, and fetch
 description:
   - Run V(arm) on each sender, V(signal) on the receiver, then V(collect) on each sender.
   - The signal is a frame on the test cables, so the senders' clocks need not agree.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 extends_documentation_fragment: [suribench.lab.trial, suribench.lab.trial.fetch]
 options:
   step: {description: The step to take., type: str, choices: [arm, signal, collect], required: true}

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """The manual of the action search_open."""
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Open a search's results folder, or resume in one
 description:
   - Returns the C(searches) in the order in which they are to run, one for each cell and repetition.
   - Runs on the controller, as a step of the role C(sweep).
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 extends_documentation_fragment: [suribench.lab.results]
 options:
   attempts: {description: "How often this run tries a probe that gives no result.", type: int, required: true}

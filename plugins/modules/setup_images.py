@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Make what containers or guests start from."""
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ description:
   - An image holds one build of Suricata with the very libraries that it uses on the receiver. No registry is asked.
   - For libvirt, it also unpacks the distribution's kernel for virtual machines.
   - For Docker, it leaves a private daemon running to build them in. M(suribench.lab.trial_reset) ends that.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   runtime: {description: What is to run the images., type: str, choices: [docker, libvirt], required: true}
   images:

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Prepare a receiver for a trial in a container or a guest."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ short_description: Reset the receiver, and start a private Docker or libvirt dae
 description:
   - Also applies the cell's tuning, and makes its macvtaps and the guest's disks.
   - M(suribench.lab.engine_stop) removes all of it, and so does the next reset. The daemon has a deadline of its own.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 extends_documentation_fragment: [suribench.lab.trial]
 options:
   engine: {description: "The cell's engine, as M(suribench.lab.sweep_next) gives it.", type: dict, required: true}

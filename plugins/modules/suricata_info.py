@@ -1,10 +1,11 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 from __future__ import annotations
 
 DOCUMENTATION = """
 module: suricata_info
 short_description: Describe the Suricata builds on a host
 description: Says which of the wanted builds are missing, and describes the others.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   builds:
     description: The wanted builds, as the filter C(suribench.lab.resolve_builds) gives them.

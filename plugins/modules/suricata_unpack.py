@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Unpack a Suricata package into a folder of its own
 description:
   - The package is not installed, so it brings no service and leaves a Suricata that the host already has alone.
   - The libraries that it needs are installed, except LibHTP. That is part of the engine, and is unpacked beside it.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   package:
     description: The package's name.

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """The manual of the action sweep_close."""
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Summarize a sweep, and mark it finished
 description:
   - Writes the tables and the report, as C(suribench summarize) does. Then fails if no trial is valid.
   - Runs on the controller, as a step of the role C(sweep).
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

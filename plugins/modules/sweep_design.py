@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """The manual of the action sweep_design."""
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Fit each cell to the hosts, and render its configuration
 description:
   - Fails if a host or a build cannot do what a cell asks.
   - Runs on the controller, as a step of the role C(sweep).
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   template: {description: "The template of suricata.yaml.", type: str, required: true}
   receiver: {description: "The receiver's name.", type: str, required: true}

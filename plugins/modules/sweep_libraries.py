@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """The manual of the action sweep_libraries."""
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Refuse a controller that lacks the Python libraries for judgi
 description:
   - The message has the command that installs them.
   - Runs on the controller, as a step of the role C(sweep).
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

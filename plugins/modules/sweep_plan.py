@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """The manual of the action sweep_plan."""
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Read and check a matrix, and prepare its traces and rules
 description:
   - Touches no host. Keeps the plan for the later steps of the run.
   - Runs on the controller, as a step of the role C(sweep).
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   matrix: {description: "A matrix file, or the name of a shipped one.", type: str, required: true}
   results: {description: "The results folder, if the user named one.", type: str}

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """The manual of the action sweep_schedule."""
 
 DOCUMENTATION = """
@@ -7,7 +8,7 @@ description:
   - Shares the repetitions out among the pairs, and fails if their logs will not fit in the results folder.
   - Returns as C(spent) the logs that hosts need keep no longer.
   - Runs on the controller, as a step of the role C(sweep), after M(suribench.lab.sweep_open).
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   attempts: {description: "How often this run tries a repetition.", type: int, required: true}
   tolerances: {description: "As for M(suribench.lab.trial_commit).", type: dict, required: true}

@@ -10,7 +10,7 @@ short_description: Make copies of traces that share no flow
 description:
   - Writes copies of prepared traces with shifted IP addresses. Each address stays on its side of C(home_net).
   - A copy is named after its content and appears by one rename, so one that exists is left alone.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 attributes:
   check_mode:
     description: Lists the copies that are missing. The traces need not be there yet.
@@ -107,7 +107,7 @@ def converge(module: AnsibleModule) -> list[str]:
     missing = missing_copies(folder, module.params["copies"])
     sizes = [
         (folder / trace).stat().st_size * len(names)
-        for (trace, _), names in missing.items()
+        for (trace, __), names in missing.items()
         if not module.check_mode or (folder / trace).exists()
     ]
     if sizes and (short := shortage(folder, sum(sizes))):

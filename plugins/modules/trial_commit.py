@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """The manual of the action trial_commit."""
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Draw up a fetched trial's ledger, and store it
 description:
   - The trial appears in the results by one rename.
   - Runs on the controller, as a step of the role C(sweep).
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   trial: {description: "One of the trials of M(suribench.lab.sweep_next).", type: dict, required: true}
   tolerances:

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """Hand over or delete the logs that a host has kept for a controller that was gone."""
 
 from __future__ import annotations
@@ -6,7 +7,7 @@ DOCUMENTATION = """
 module: trial_logs
 short_description: Fetch or delete the logs that a host has kept of an earlier run's trial
 description: A host keeps them for 30 days.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 extends_documentation_fragment: [suribench.lab.trial.fetch]
 options:
   ticket: {description: One of those that M(suribench.lab.trial_reset) returns., type: str, required: true}

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later; see LICENSE.
 """End what earlier trials left on a host, unless another run holds it."""
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ description:
   - Keeps the logs of a trial that was finished and perhaps never fetched, for M(suribench.lab.trial_logs).
   - Fails, naming the holder, on a host that a live sweep has claimed.
   - Fails on a receiver where another Suricata is running, and leaves that one alone.
-author: The suribench maintainers
+author: The suribench maintainers (!UNKNOWN)
 options:
   role: {description: What the host is., type: str, choices: [receiver, sender], required: true}
   interfaces: {description: Its test interfaces., type: list, elements: str, required: true}

@@ -43,7 +43,7 @@ def remembered_digest(path: Path, cache_dir: Path) -> str:
     if time.time() - stat.st_ctime < _SETTLED_SECONDS:
         return file_digest(path)
     key = f"digest {path.resolve()!r} {stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
-    return cached(cache_dir, key, lambda _: {"sha256": file_digest(path)})[1]["sha256"]
+    return cached(cache_dir, key, lambda __: {"sha256": file_digest(path)})[1]["sha256"]
 
 
 @functools.cache

@@ -11,8 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from xopen import xopen
-
 from .archives import leaves_folder
 from .errors import InputError
 
@@ -58,6 +56,8 @@ def is_tarball(source: Path) -> bool:
 
 def _unpacked(path: Path, size: int) -> bytes:
     """The start of a file, compressed or not. By its content, since a browser may unpack it and keep its name."""
+    from xopen import xopen
+
     with path.open("rb") as file, os.fdopen(file.fileno(), "rb", closefd=False) as nameless:
         try:
             return xopen(nameless, "rb", threads=0).read(size)
@@ -121,7 +121,7 @@ def _open_tarball(source: Path) -> tuple[list[str], _Opener]:
         )
 
     def open_member(name: str) -> IO[bytes] | None:
-        for _ in range(_MOST_LINKS_IN_A_ROW):
+        for __ in range(_MOST_LINKS_IN_A_ROW):
             if not (member := members.get(name)):
                 break
             if not (member.issym() or member.islnk()):

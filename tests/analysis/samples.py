@@ -104,7 +104,7 @@ def write_full_sweep(folder, axes, provenance=None):
     """Every combination of `axes`, which include pps and threads, with data for every figure."""
     noise = random.Random(1)
     combinations = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
-    cells = [(factors, [_modelled(factors, noise) for _ in range(6)]) for factors in combinations]
+    cells = [(factors, [_modelled(factors, noise) for __ in range(6)]) for factors in combinations]
     return write_sweep(folder, cells, provenance)
 
 
@@ -117,8 +117,8 @@ def _modelled(factors, noise):
     totals = {"captured": sent, "decoded": sent - dropped, "dropped": dropped}
     levels = {"cpu_percent": cpu, "memory_mib": 60 + 10 * workers, "sender_cpu_percent": 30, "sender_memory_mib": 25}
     series = {name: Series(seconds, [total * second / 10 for second in seconds]) for name, total in totals.items()}
-    series |= {name: Series(seconds, [noise.gauss(level, 1) for _ in seconds]) for name, level in levels.items()}
-    shares = [noise.uniform(0.7, 1.3) / workers for _ in range(workers)]
+    series |= {name: Series(seconds, [noise.gauss(level, 1) for __ in seconds]) for name, level in levels.items()}
+    shares = [noise.uniform(0.7, 1.3) / workers for __ in range(workers)]
     threads = [Thread(f"W#{n:02}", round(share * sent), share * cpu) for n, share in enumerate(shares, start=1)]
     alerts = {"alerts": round(40 * (1 - dropped / sent)), "alerts_expected": 40}
     return trial(sent, dropped, details={"series": series, "threads": threads}, cpu_percent=cpu, **alerts)

@@ -88,7 +88,7 @@ def test_reading_a_file_is_judged_by_time(run, seconds, cpu, code):
 
 
 def test_a_different_number_of_packets_sent_is_among_the_differences(run):
-    _, text = run(trials(achieved_pps=500), trials(sent=900, achieved_pps=500))
+    __, text = run(trials(achieved_pps=500), trials(sent=900, achieved_pps=500))
     assert "sent in all trials: 100,000 packets at 500 pps -> 900 packets at 500 pps" in text
 
 
@@ -121,7 +121,7 @@ def test_like_runs_of_many_noisy_cells_normally_pass(tmp_path):
     noise = random.Random(1)
 
     def sweep(name):
-        cells = [({"pps": pps}, [trial(cpu_percent=noise.uniform(10, 90)) for _ in range(6)]) for pps in range(10)]
+        cells = [({"pps": pps}, [trial(cpu_percent=noise.uniform(10, 90)) for __ in range(6)]) for pps in range(10)]
         return write_sweep(tmp_path / name, cells)
 
     # Without the correction for ten tests, a third of these would be alarms.
@@ -133,10 +133,10 @@ def test_like_runs_of_many_noisy_cells_normally_pass(tmp_path):
 @pytest.mark.parametrize(("name", "digest", "code"), [("a.pcap", "1", 0), ("moved.pcap", "1", 0), ("a.pcap", "2", 2)])
 def test_a_trace_is_known_by_its_content(run, name, digest, code):
     sides = [("a.pcap", "1"), (name, digest)]
-    cells = [[({"trace": trace}, trials())] for trace, _ in sides]
+    cells = [[({"trace": trace}, trials())] for trace, __ in sides]
     assert run(*cells, provenances=[{"traces": {trace: {"sha256": sha256}}} for trace, sha256 in sides])[0] == code
 
 
 def test_flows_that_only_one_side_reused_are_among_the_differences(run):
-    _, text = run(*(trials(details={"flows_reused": reused}) for reused in (False, True)))
+    __, text = run(*(trials(details={"flows_reused": reused}) for reused in (False, True)))
     assert "flows in all trials: distinct -> reused" in text

@@ -51,9 +51,9 @@ def add(attempt, folder, summary, window=(100, 110)):
 
 def write_profiled_sweep(folder, cells):
     """`cells` is a list of (factors, summaries)."""
-    planned = [(factors, [trial() for _ in summaries]) for factors, summaries in cells]
+    planned = [(factors, [trial() for __ in summaries]) for factors, summaries in cells]
     write_sweep(folder, planned)
-    for (_, attempts), (_, summaries) in zip(planned, cells, strict=True):
+    for (__, attempts), (__, summaries) in zip(planned, cells, strict=True):
         for attempt, summary in zip(attempts, summaries, strict=True):
             assert add(attempt, folder / "trials" / attempt.id, summary) is None
             write_trial(attempt, folder / "trials" / attempt.id)

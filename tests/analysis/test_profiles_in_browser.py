@@ -1,5 +1,6 @@
 """The profile sections in Chromium."""
 
+# pylint: disable=unused-import
 from analysis.test_profiles import HOSTILE, sweep  # noqa: F401 (a fixture)
 from analysis.test_report_in_browser import browser, show, texts  # noqa: F401 (fixtures)
 

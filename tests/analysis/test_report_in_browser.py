@@ -42,7 +42,7 @@ def show(browser, tmp_path):
         summarize(folder, tmp_path / "out")
         browser.get(page)
         drawn = "return [...document.querySelectorAll('.plot')].every(plot => plot.querySelector('.trace'))"
-        WebDriverWait(browser, 60).until(lambda _: browser.execute_script(drawn))
+        WebDriverWait(browser, 60).until(lambda __: browser.execute_script(drawn))
         return [figure.get_attribute("data-figure") for figure in browser.find_elements(By.TAG_NAME, "figure")]
 
     browser.get_log("performance")
@@ -63,7 +63,9 @@ def test_every_figure_is_drawn_and_saves_as_svg(browser, show, tmp_path):
     assert show(write_full_sweep(tmp_path / "sweep", {"threads": [1, 2], "pps": [20_000, 80_000]})) == FIGURES
     browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
     browser.find_element(By.CSS_SELECTOR, "#load button").click()
-    WebDriverWait(browser, 60).until(lambda _: (tmp_path / "load.svg").exists() and (tmp_path / "load.svg").read_text())
+    WebDriverWait(browser, 60).until(
+        lambda __: (tmp_path / "load.svg").exists() and (tmp_path / "load.svg").read_text()
+    )
     assert {"Loss (%)", "threads=2"} <= set(ElementTree.parse(tmp_path / "load.svg").getroot().itertext())
 
 

@@ -36,10 +36,10 @@ def test_a_cell_stops_once_every_known_measure_has_a_narrow_interval(rule, measu
 
 def test_the_2016_study_needs_at_most_half_of_its_trials_in_any_order(shared_data):
     table = load(shared_data("study-2016")).trials
-    cells = [list(samples) for _, samples in table.groupby(["setup", "load"])["decoded"]]
+    cells = [list(samples) for __, samples in table.groupby(["setup", "load"])["decoded"]]
     assert sum(map(len, cells)) == 359
     dice = random.Random(1)
-    for order in [cells, *([dice.sample(cell, len(cell)) for cell in cells] for _ in range(300))]:
+    for order in [cells, *([dice.sample(cell, len(cell)) for cell in cells] for __ in range(300))]:
         ends = [next((n for n in range(len(cell)) if RULE.is_met(trials(cell[:n]))), len(cell)) for cell in order]
         assert sum(ends) <= 359 / 2
         for cell, end in zip(order, ends, strict=True):

@@ -19,7 +19,7 @@ def column(rows, name):
 
 def test_only_valid_trials_enter_a_median(tmp_path):
     crashed = trial(status="failed", details={"reason": "Suricata crashed"})
-    slow = [trial(status="invalid", decoded=1) for _ in range(7)]
+    slow = [trial(status="invalid", decoded=1) for __ in range(7)]
     write_sweep(tmp_path, [({"setup": "vm"}, trials() + slow), ({"setup": "bare"}, [crashed]), ({"setup": "x"}, [])])
     (tmp_path / "trials/.c0-9").mkdir()
     (tmp_path / "trials/.c0-9/trial.json").write_text("{")

@@ -25,7 +25,7 @@ def costing(cpu, memory=100, ran=None, series=None, **measures):
 
 
 def starved(count):
-    return [trial(status="failed", details={"out_of_memory": True, "reason": "Killed."}) for _ in range(count)]
+    return [trial(status="failed", details={"out_of_memory": True, "reason": "Killed."}) for __ in range(count)]
 
 
 def reading(pps, rules_s=2):
@@ -110,7 +110,7 @@ def test_overhead_is_against_the_bare_cell_of_the_same_load_though_it_has_no_mem
 
 
 def test_overhead_prefers_the_whole_host_and_a_bare_cell_with_the_same_limit(summary):
-    rows, _ = summary(
+    rows, __ = summary(
         [
             ({"setup": "bare", "memory": None}, costing(40, host_cpu_percent=50)),
             ({"setup": "bare", "memory": "2g"}, costing(40, host_cpu_percent=60)),
@@ -134,7 +134,7 @@ def test_a_setup_that_decoded_half_is_compared_only_per_packet(summary):
 def test_without_the_hosts_cpu_the_runtimes_counts_in_the_ranking_and_in_a_comparison(summary, compared):
     bare, guest = costing(40, cpu_percent=40), costing(90, cpu_percent=30)
     assert compared([({}, bare)], [({}, guest)]).outcome == 1
-    rows, _ = summary([({"setup": "vm"}, guest), ({"setup": "bare"}, bare)])
+    rows, __ = summary([({"setup": "vm"}, guest), ({"setup": "bare"}, bare)])
     assert column(rows, "verdict") == ["behind", "best"]
 
 
@@ -200,7 +200,7 @@ def test_a_cell_that_ran_out_of_memory_is_not_ranked_on_its_survivors(summary):
 
 
 def test_the_loss_free_range_ends_where_memory_ran_out(summary):
-    _, text = summary([({"load": 1}, trials()), ({"load": 2}, starved(6)), ({"load": 3}, trials())])
+    __, text = summary([({"load": 1}, trials()), ({"load": 2}, starved(6)), ({"load": 3}, trials())])
     assert "loss-free up to load=1, and not at 2" in text
 
 
@@ -290,7 +290,7 @@ def test_memory_sorts_by_size():
 )
 def test_a_stats_record_with_something_else_for_a_count_is_not_used(tmp_path, path, bad):
     event = json.loads(eve_record(9, counters(900, alerts=9)))
-    group, _, name = path.rpartition(".")
+    group, __, name = path.rpartition(".")
     (event["stats"][group] if group else event["stats"])[name] = bad
     (tmp_path / "eve.json").write_text(eve_record(5, counters(500, alerts=5)) + json.dumps(event) + "\n")
     row = load(tmp_path).trials.iloc[0]
@@ -314,5 +314,5 @@ def test_workers_that_got_nothing_count_though_the_log_omits_them(summary, facto
     def attempts():
         return trials(traffic_s=10, threads_started=4, details={"threads": threads})
 
-    _, text = summary([(factors | {"capture_threads": count}, attempts()) for count in (1, 4)])
+    __, text = summary([(factors | {"capture_threads": count}, attempts()) for count in (1, 4)])
     assert "50% (even: 25%)" in text

@@ -8,7 +8,7 @@ def bare_lab():
     lab = Lab("test", ROOT / "inventory", "receiver", "sender", {"embedded_lab_name": "test"})
     lab.play("playbooks/lab_down.yml").succeeded()
     # Of two runs that start one lab, the second waits for the first.
-    runs = [lab.start("playbooks/lab_up.yml") for _ in range(2)]
+    runs = [lab.start("playbooks/lab_up.yml") for __ in range(2)]
     outputs = [run.communicate()[0] for run in runs]
     assert [run.returncode for run in runs] == [0, 0] and sum("Boot the hosts" in text for text in outputs) == 1, (
         outputs

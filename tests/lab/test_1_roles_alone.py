@@ -34,6 +34,7 @@ def folder(tmp_path_factory):
 def play(folder, host):
     done = subprocess.run(
         [PLAYBOOK, "-i", "hosts.yml", "-e", "@odd.yml", "--limit", host, "site.yml"],
+        check=False,
         cwd=folder,
         env={**os.environ, "XDG_CACHE_HOME": str(folder / "cache"), "ANSIBLE_NOCOLOR": "1"},
         stdin=subprocess.DEVNULL,

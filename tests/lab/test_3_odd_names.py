@@ -55,7 +55,7 @@ def test_each_form_of_the_rules_sees_the_whole_trace(run):
 
 def test_suricata_gets_the_settings_as_they_were_typed(run):
     for row in run.trials:
-        first, *_ = (run.results / "trials" / row["trial"] / f"{ODD}.json").read_text().splitlines()
+        first, *__ = (run.results / "trials" / row["trial"] / f"{ODD}.json").read_text().splitlines()
         assert json.loads(first)["host"] == ODD
 
 

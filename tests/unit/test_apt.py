@@ -17,7 +17,7 @@ def policy(tmp_path):
 
 
 def answer(policy, environment):
-    return subprocess.run([policy, "suricata", "start"], env=environment).returncode
+    return subprocess.run([policy, "suricata", "start"], check=False, env=environment).returncode
 
 
 def test_only_our_own_apt_is_kept_from_starting_services(policy):
@@ -37,8 +37,8 @@ def test_the_users_policy_returns_after_a_killed_run(policy):
 def test_a_second_run_cannot_swap_the_policy_meanwhile(policy):
     lock = ["flock", "--nonblock", policy.parent, "true"]
     with apt.services_held(policy):
-        assert subprocess.run(lock).returncode == 1
-    assert subprocess.run(lock).returncode == 0
+        assert subprocess.run(lock, check=False).returncode == 1
+    assert subprocess.run(lock, check=False).returncode == 0
 
 
 def test_a_host_without_a_policy_is_left_without_one(tmp_path):
@@ -49,12 +49,12 @@ def test_a_host_without_a_policy_is_left_without_one(tmp_path):
 
 def test_removed_packages_are_missing_and_provided_ones_are_not(monkeypatch):
     listing = "installed,mawk,awk\nconfig-files,ethtool,\ninstalled,libmagic1t64,libmagic1 (= 1:5.46), other\n"
-    monkeypatch.setattr(apt, "run", lambda *_: listing)
+    monkeypatch.setattr(apt, "run", lambda *__: listing)
     assert apt.installed() == {"mawk", "awk", "libmagic1t64", "libmagic1", "other"}
 
 
 def test_the_users_suricata_is_never_upgraded(monkeypatch):
-    monkeypatch.setattr(apt, "run", lambda *_: "Inst libhtp2 [1] (2 a)\nInst suricata [1] (2 a)\n")
+    monkeypatch.setattr(apt, "run", lambda *__: "Inst libhtp2 [1] (2 a)\nInst suricata [1] (2 a)\n")
     with pytest.raises(HostError, match="own suricata package"):
         apt.install(["libhtp-dev"])
 

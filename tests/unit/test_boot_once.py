@@ -14,27 +14,27 @@ from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.boot import bo
 
 OLD, NEW = "6.1.0-28-amd64", "6.12.43+deb12-amd64"
 DEBIAN = """\
-	load_video
-	if [ x$grub_platform = xxen ]; then insmod xzio; insmod lzopio; fi
-	search --no-floppy --fs-uuid --set=root 1f
-	echo	'Loading Linux {release} ...'
-	linux	/boot/vmlinuz-{release} root=UUID=1f ro  {arguments}
-	initrd	/boot/initrd.img-{release}
+\tload_video
+\tif [ x$grub_platform = xxen ]; then insmod xzio; insmod lzopio; fi
+\tsearch --no-floppy --fs-uuid --set=root 1f
+\techo\t'Loading Linux {release} ...'
+\tlinux\t/boot/vmlinuz-{release} root=UUID=1f ro  {arguments}
+\tinitrd\t/boot/initrd.img-{release}
 """
 UBUNTU = """\
-	recordfail
-	gfxmode $linux_gfx_mode
-	linux	/vmlinuz-{release} root=/dev/mapper/ubuntu--vg-ubuntu--lv ro  {arguments} $vt_handoff
-	initrd	/initrd.img-{release}
+\trecordfail
+\tgfxmode $linux_gfx_mode
+\tlinux\t/vmlinuz-{release} root=/dev/mapper/ubuntu--vg-ubuntu--lv ro  {arguments} $vt_handoff
+\tinitrd\t/initrd.img-{release}
 """
 UBUNTU_CLOUD = """\
-	if [ "${{initrdfail}}" = 1 ]; then
-		linux	/boot/vmlinuz-{release} root=PARTUUID=2e ro  {arguments}
-		initrd	/boot/initrd.img-{release}
-	else
-		linux	/boot/vmlinuz-{release} root=PARTUUID=2e ro  {arguments} panic=-1
-	fi
-	initrdfail
+\tif [ "${{initrdfail}}" = 1 ]; then
+\t\tlinux\t/boot/vmlinuz-{release} root=PARTUUID=2e ro  {arguments}
+\t\tinitrd\t/boot/initrd.img-{release}
+\telse
+\t\tlinux\t/boot/vmlinuz-{release} root=PARTUUID=2e ro  {arguments} panic=-1
+\tfi
+\tinitrdfail
 """
 STYLES = {
     "debian": (DEBIAN, True),

@@ -64,10 +64,10 @@ def test_includes_that_explode(tmp_path, last):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (f"matrix: { ({f'config.{n}': HUNDRED for n in range(100)}) }", "100,000 cells"),
+        ("matrix: " + str({f"config.{n}": HUNDRED for n in range(100)}), "100,000 cells"),
         (f"repetitions: 100k\nmatrix: {{load: {HUNDRED}}}", "1,000,000 trials"),
         (
-            f"matrix: { ({'load': HUNDRED, 'pps': HUNDRED} | {f'config.{n}': 1 for n in range(500)}) }",
+            "matrix: " + str({"load": HUNDRED, "pps": HUNDRED} | {f"config.{n}": 1 for n in range(500)}),
             "5,000,000 values",
         ),
     ],
@@ -113,13 +113,13 @@ def test_a_capture_that_explodes_is_judged_by_its_start(tmp_path, monkeypatch):
 @pytest.mark.parametrize("content", [CAPTURE, gzip.compress(CAPTURE)], ids=["plain", "gzip"])
 def test_a_capture_that_will_not_fit_the_cache_says_so_first(tmp_path, monkeypatch, content):
     source, cache = written(tmp_path / "trace", content), tmp_path / "cache"
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=257 * MIB))
+    monkeypatch.setattr(shutil, "disk_usage", lambda __: SimpleNamespace(free=257 * MIB))
     with pytest.raises(InputError, match=rf"needs about 257\.2\d MB in {cache}, which has 257\.00 MB free"):
         prepare_trace(source, cache)
     assert not list(cache.glob("*/*.pcap"))
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=258 * MIB))
+    monkeypatch.setattr(shutil, "disk_usage", lambda __: SimpleNamespace(free=258 * MIB))
     prepared = prepare_trace(source, cache)
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    monkeypatch.setattr(shutil, "disk_usage", lambda __: SimpleNamespace(free=0))
     assert prepare_trace(source, cache) == prepared
 
 

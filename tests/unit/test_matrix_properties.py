@@ -74,7 +74,7 @@ def test_the_cells_are_githubs_jobs_in_its_order(read, matrix):
 @seeded(60)
 @given(matrices())
 def test_a_fixed_value_is_an_axis_of_one_that_new_cells_keep(read, matrix):
-    axes, _, includes = matrix
+    axes, __, includes = matrix
     jobs = [{NAMES[4]: 1} | job for job in github({**axes, NAMES[4]: [1]}, [], includes)]
     assert settings_of(read({**axes, NAMES[4]: 1, "include": includes})) == once_each(jobs)
 
@@ -82,7 +82,7 @@ def test_a_fixed_value_is_an_axis_of_one_that_new_cells_keep(read, matrix):
 @seeded(40)
 @given(matrices(), st.data())
 def test_ids_are_distinct_and_do_not_depend_on_how_the_file_is_arranged(read, matrix, data):
-    axes, _, includes = matrix
+    axes, __, includes = matrix
     shuffled = {name: data.draw(st.permutations(axes[name])) for name in data.draw(st.permutations(list(axes)))}
     cells = read({**axes, "include": includes})
     ids = Counter(cell_id(cell.factors) for cell in cells)

@@ -94,7 +94,7 @@ def read(role):
 
 @pytest.mark.parametrize("role", STANDALONE)
 def test_a_role_reads_its_options_and_nothing_that_an_earlier_play_must_set(role):
-    published = {name for other, _ in included(tasks(role)) for name in facts_set(other) if name[0] != "_"}
+    published = {name for other, __ in included(tasks(role)) for name in facts_set(other) if name[0] != "_"}
     gathered = {"ansible_facts"} if values(tasks(role), "setup") else set()
     assert read(role) - made(role) - published - gathered - ANSIBLES - set(options(role)) == set()
     assert (set(options(role)) | set(private(role))) - read(role) == set()
@@ -102,7 +102,7 @@ def test_a_role_reads_its_options_and_nothing_that_an_earlier_play_must_set(role
 
 @pytest.mark.parametrize("role", STANDALONE)
 def test_variables_carry_the_name_of_their_role(role):
-    others = {name for other, _ in included(tasks(role)) if other in ROLES for name in options(other)}
+    others = {name for other, __ in included(tasks(role)) if other in ROLES for name in options(other)}
     names = (made(role) | set(options(role))) - others - UNPREFIXED - {"ansible_become"}
     assert {name for name in names if not re.match(f"(__)?{role}_", name)} == set()
     assert {name for name in private(role) if not name.startswith("__")} == set()

@@ -11,7 +11,7 @@ CELLS = [SimpleNamespace(id="c", traffic={"seconds": 60})]
 
 @pytest.fixture(autouse=True)
 def one_gigabyte_free(monkeypatch):
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1 << 30))
+    monkeypatch.setattr(shutil, "disk_usage", lambda __: SimpleNamespace(free=1 << 30))
 
 
 def test_a_sweep_whose_counters_alone_will_not_fit_is_refused(tmp_path):

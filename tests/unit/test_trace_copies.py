@@ -131,6 +131,6 @@ def test_check_mode_writes_nothing_and_needs_no_folder(sender, tmp_path):
 
 
 def test_a_full_disk_is_refused_before_writing(sender, monkeypatch):
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
+    monkeypatch.setattr(shutil, "disk_usage", lambda __: SimpleNamespace(free=1000))
     assert "Make room" in sender.run(2)["msg"]
     assert sender.files() == set(sender.names[:1])

@@ -37,7 +37,7 @@ def run(lab, second_kernel, boots_before, tmp_path_factory):
 
 
 def test_a_sweep_finds_provisioning_done(run):
-    before_trials, found, _ = run.output.partition("Results in")
+    before_trials, found, __ = run.output.partition("Results in")
     assert found and not re.search("Apply the profile|Reboot|Install", before_trials)
 
 

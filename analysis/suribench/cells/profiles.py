@@ -71,11 +71,11 @@ class CpuProfile:
 
     def own_shares(self) -> dict[Frame, float]:
         """Of the function itself, largest first."""
-        return _ranked((stack[-1], share) for (_, stack), share in self.stacks.items() if stack)
+        return _ranked((stack[-1], share) for (__, stack), share in self.stacks.items() if stack)
 
     def total_shares(self) -> dict[Frame, float]:
         """Of the function and all that it called."""
-        return _ranked((frame, share) for (_, stack), share in self.stacks.items() for frame in dict.fromkeys(stack))
+        return _ranked((frame, share) for (__, stack), share in self.stacks.items() for frame in dict.fromkeys(stack))
 
     def library_shares(self) -> dict[str, float]:
         return _ranked((frame.library, share) for frame, share in self.own_shares().items())
@@ -105,12 +105,12 @@ def read_profiles(folder: Path, cells: Iterable[Cell]) -> Profiles:
         try:
             if records and cell.profiler == "cpu":
                 profiles.cpu[cell] = CpuProfile()
-                for _, record in records:
+                for __, record in records:
                     profiles.cpu[cell].add(record, len(records))
             elif records:
                 profiles.syscalls[cell] = _calls(records)
         except (LookupError, TypeError) as error:
-            names = ", ".join(trial.id for trial, _ in records)
+            names = ", ".join(trial.id for trial, __ in records)
             raise InputError(f"The {FILE} of one of the trials {names} is damaged. Restore or remove it.") from error
     return profiles
 
@@ -121,7 +121,7 @@ def site_text(site: Stack) -> str:
 
 def _calls(records: list[tuple[Trial, dict[str, Any]]]) -> dict[str, Calls]:
     trials = []
-    for _, record in records:
+    for __, record in records:
         counts: Counter[str] = Counter()
         for call in record["calls"]:
             counts[call["call"]] += call["count"]
@@ -129,11 +129,11 @@ def _calls(records: list[tuple[Trial, dict[str, Any]]]) -> dict[str, Calls]:
     by_packet = [(packet_calls(record), trial.measures.get("decoded")) for trial, record in records]
     calls = {
         name: Calls(
-            median(counts[name] for counts, _ in trials),
+            median(counts[name] for counts, __ in trials),
             median(counts[name] / seconds for counts, seconds in trials),
             median([1000 * counts[name] / packets for counts, packets in by_packet if packets] or [float("nan")]),
         )
-        for name in sorted({name for counts, _ in trials for name in counts})
+        for name in sorted({name for counts, __ in trials for name in counts})
     }
     return dict(sorted(calls.items(), key=lambda item: -item[1].calls))
 

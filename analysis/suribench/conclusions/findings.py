@@ -66,7 +66,7 @@ def setups_differ(cell: Cell, experiment: Experiment) -> str | None:
     "These cells are not ranked, and their medians are of the surviving trials only. Raise `memory`, or use fewer "
     "threads, a smaller capture ring, lower memcaps or fewer rules.",
 )
-def out_of_memory(cell: Cell, _: Experiment) -> str | None:
+def out_of_memory(cell: Cell, __: Experiment) -> str | None:
     return f"{cell.shortfall_text} trials" if cell.out_of_memory else None
 
 
@@ -75,7 +75,7 @@ def out_of_memory(cell: Cell, _: Experiment) -> str | None:
     "These trials are not of the thread model that their factors name. Look for a `config.threading` or `af-packet` "
     "setting that overrides the counts.",
 )
-def thread_count(cell: Cell, _: Experiment) -> str | None:
+def thread_count(cell: Cell, __: Experiment) -> str | None:
     counts = [(t.measures.get("threads_started"), t.measures.get("threads_wanted")) for t in cell.attempts]
     wrong = [(started, wanted) for started, wanted in counts if started is not None and wanted and started != wanted]
     if not wrong:
@@ -88,7 +88,7 @@ def thread_count(cell: Cell, _: Experiment) -> str | None:
     "These trials say little about the receiver. Split the rate over more replays with `load`, give the sender more "
     "cores, or lower the rate.",
 )
-def sender_bottleneck(cell: Cell, _: Experiment) -> str | None:
+def sender_bottleneck(cell: Cell, __: Experiment) -> str | None:
     if cell.offline:
         return None
     named_rate = cell.factors.get("pps")
@@ -109,7 +109,7 @@ def sender_bottleneck(cell: Cell, _: Experiment) -> str | None:
     "These figures are not those of XDP. With libbpf 1.x, the filters of Suricata 7 and older cannot load: use "
     "Suricata 8, or its filter file. Otherwise check the file's path, the XDP mode and the locked-memory limit.",
 )
-def xdp_not_loaded(cell: Cell, _: Experiment) -> str | None:
+def xdp_not_loaded(cell: Cell, __: Experiment) -> str | None:
     failed = [trial for trial in cell.attempts if trial.engine.filter_loaded is False]
     if not failed:
         return None
@@ -135,7 +135,7 @@ def profiling(cell: Cell, experiment: Experiment) -> str | None:
     "The two directions of a flow reached different workers, which can lose alerts without dropping a packet. Use a "
     "symmetric RSS key (`rss_key: symmetric`), or `cluster_type: cluster_flow` with one receive queue.",
 )
-def split_flows(cell: Cell, _: Experiment) -> str | None:
+def split_flows(cell: Cell, __: Experiment) -> str | None:
     return _occurred(cell, "wrong_thread", "packets on the wrong thread (tcp.pkt_on_wrong_thread)")
 
 
@@ -166,7 +166,7 @@ def lost_before_capture(cell: Cell, experiment: Experiment) -> str | None:
     "Suricata decoded traffic that it could not track or inspect. Raise the memcap behind the counter: flow.memcap for "
     "flow.*, stream.memcap for tcp.ssn_memcap_drop, stream.reassembly.memcap for the other tcp.*.",
 )
-def memcap(cell: Cell, _: Experiment) -> str | None:
+def memcap(cell: Cell, __: Experiment) -> str | None:
     seen = _occurred(cell, "memcap_hits", "hits")
     return seen and seen + _named(trial.memcaps for trial in cell.trials)
 
@@ -176,7 +176,7 @@ def memcap(cell: Cell, _: Experiment) -> str | None:
     "These trials measured the disk too. Give the receiver more memory, shrink the capture ring or the memcaps, or "
     "lower `swappiness`.",
 )
-def swapped(cell: Cell, _: Experiment) -> str | None:
+def swapped(cell: Cell, __: Experiment) -> str | None:
     return _occurred(cell, "swapped_pages", "pages swapped")
 
 
@@ -185,7 +185,7 @@ def swapped(cell: Cell, _: Experiment) -> str | None:
     "Packets queued up faster than the engine took them, so a longer trial would probably drop some. "
     "Raise `duration` to see how many.",
 )
-def backlog(cell: Cell, _: Experiment) -> str | None:
+def backlog(cell: Cell, __: Experiment) -> str | None:
     hidden = [t.measures.get("drain_s") or 0 for t in cell.trials if "backlog" in t.shortfalls and _lost_nothing(t)]
     if not hidden:
         return None
@@ -196,7 +196,7 @@ def backlog(cell: Cell, _: Experiment) -> str | None:
     "Alerts were missed although no packet was lost",
     "Look for split flows and memcaps first, then at the stream depth, bypass and `home_net`.",
 )
-def missed_alerts(cell: Cell, _: Experiment) -> str | None:
+def missed_alerts(cell: Cell, __: Experiment) -> str | None:
     counts = [(t.measures.get("alerts"), t.measures.get("alerts_expected")) for t in cell.trials if _lost_nothing(t)]
     missed = [(found, expected) for found, expected in counts if found is not None and expected and found < expected]
     if not missed:
@@ -210,7 +210,7 @@ def missed_alerts(cell: Cell, _: Experiment) -> str | None:
     "That worker limits the engine, and more threads will not help it. Look for a few very large flows and bypass them "
     "(`stream.bypass`), and check that the NIC's hash covers ports and every queue.",
 )
-def uneven_workers(cell: Cell, _: Experiment) -> str | None:
+def uneven_workers(cell: Cell, __: Experiment) -> str | None:
     if not (found := balance(cell)):
         return None
     busiest, even = found.shares[0], 100 / len(found.shares)
@@ -224,7 +224,7 @@ def uneven_workers(cell: Cell, _: Experiment) -> str | None:
     "Their medians may not repeat. Add repetitions, stop other work on the hosts, and pin the threads. A cell at the "
     "edge of its capacity is unstable by nature.",
 )
-def unstable(cell: Cell, _: Experiment) -> str | None:
+def unstable(cell: Cell, __: Experiment) -> str | None:
     return "; ".join(
         cell.shortfall_text + " trials"
         if name == "loss_free"
@@ -245,7 +245,7 @@ def _share(count: int, trials: list[Trial]) -> str:
 
 
 def _named(counters: Iterable[Mapping[str, int]]) -> str:
-    names = [name for name, _ in sum(map(Counter, counters), Counter()).most_common()]
+    names = [name for name, __ in sum(map(Counter, counters), Counter()).most_common()]
     return f"; counted by {listed(names)}" if names else ""
 
 

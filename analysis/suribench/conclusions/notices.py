@@ -19,7 +19,7 @@ def notices(experiment: Experiment) -> list[str]:
 
 def _of_engines(experiment: Experiment) -> Iterator[str]:
     if experiment.mismatches:
-        parts = list(dict.fromkeys(part for _, parts in experiment.mismatches.values() for part in parts))
+        parts = list(dict.fromkeys(part for __, parts in experiment.mismatches.values() for part in parts))
         yield f"Some trials did not run the same {listed(parts)} as their peers, so a difference may come from that."
     if emulated := sum(cell.emulated for cell in experiment.cells):
         yield (

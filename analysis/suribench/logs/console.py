@@ -35,7 +35,7 @@ def read_console(path: Path | str) -> Engine:
 
 def parse_console(text: str) -> Engine:
     """Describe the last run in the text."""
-    _, banner, run = COLOUR.sub("", text).rpartition(BANNER)
+    __, banner, run = COLOUR.sub("", text).rpartition(BANNER)
     engine = Engine(version=version[1] if banner and (version := VERSION.match(run)) else None)
     if counts := RULE_COUNTS.findall(run):
         engine.rules_loaded, engine.rules_rejected = map(int, counts[-1])

@@ -7,8 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from .files import read_pieces
 from .records import PROGRESS, TOTAL, USED, Record, Table
 
@@ -42,6 +40,8 @@ def _marked_lines(piece: bytes) -> Iterator[bytes]:
 
 
 def _parse(line: bytes) -> dict[str, Any] | None:
+    import orjson
+
     # After a crash, the next run's first record continues the line that was cut off.
     try:
         event = orjson.loads(line[max(line.rfind(b'{"timestamp"'), 0) :])

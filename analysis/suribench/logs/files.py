@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from xopen import xopen
-
 from ..record import InputError
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
@@ -25,6 +23,8 @@ def plain_name(name: str) -> str:
 
 
 def read_chunks(path: Path) -> Iterator[bytes]:
+    from xopen import xopen
+
     size = COMPRESSED_CHUNK_BYTES if path.name.endswith(COMPRESSED) else CHUNK_BYTES
     try:
         with xopen(path, "rb", threads=0) as stream:

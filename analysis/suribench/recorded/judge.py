@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from pathlib import Path
 
-import orjson
-
 from ..ledger import close_ledger
 from ..logs import trial_from_logs
 from ..record import Status, Trial
@@ -151,6 +149,8 @@ def _add_times(trial: Trial, folder: Path, sending: Sending, host: resources.Win
 
 
 def _record(folder: Path, name: str) -> Record:
+    import orjson
+
     path = folder / f"{name}.json"
     return orjson.loads(path.read_bytes()) if path.exists() else {}
 

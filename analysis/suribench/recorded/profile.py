@@ -6,8 +6,6 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from ..record import FORMAT, Trial
 from .faults import Record
 from .resources import PACKET_THREADS
@@ -22,6 +20,8 @@ PERF_FUNCTIONS = ("perf_", "__perf_", "trace_syscall_", "__traceiter_sys_")
 
 def add_profile(trial: Trial, folder: Path, began: float, ended: float) -> str | None:
     """Return the reason if the trial lacks the profile that it was to have."""
+    import orjson
+
     kind = trial.factors.get("profile") or "none"
     if kind == "none":
         return None

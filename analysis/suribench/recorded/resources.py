@@ -9,8 +9,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from ..record import Series, Thread, Trial
 
 Sample = dict[str, Any]
@@ -26,6 +24,8 @@ FEWEST_STEPS = 3
 
 def read_samples(path: Path) -> list[Sample]:
     """A monitor that was killed leaves half a line at the end."""
+    import orjson
+
     lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
     return [orjson.loads(line) for line in lines]
 
@@ -207,6 +207,6 @@ def _rates(samples: list[Sample], began: float, cpu_seconds: Callable[[Sample], 
     """Each value is the mean since the sample before."""
     steps = [(before, after) for before, after in pairwise(samples) if after["t"] - before["t"] >= SHORTEST_STEP_S]
     return Series(
-        [round(after["t"] - began, 3) for _, after in steps],
+        [round(after["t"] - began, 3) for __, after in steps],
         [round(100 * max(0, cpu_seconds(b) - cpu_seconds(a)) / (b["t"] - a["t"]), 1) for a, b in steps],
     )

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-import orjson
-
 from ..logs import read_tcpreplay
 from ..record import Trial
 from . import faults
@@ -61,6 +59,8 @@ def from_iperf(trial: Trial, folder: Path, asked: Record, run: Record, transmitt
 
 
 def from_file(trial: Trial, folder: Path, asked: Record, run: Record, transmitted: int) -> Sending:
+    import orjson
+
     trial.measures.update(sent=asked["traffic"]["packets"], dropped=0)
     untimed = orjson.loads((folder / "engine-released.json").read_bytes())["share_read"]
     if untimed > MOST_UNTIMED:
@@ -73,6 +73,8 @@ READERS = {"tcpreplay": from_tcpreplay, "iperf_tcp": from_iperf, "iperf_udp": fr
 
 def _iperf_report(path: Path) -> Record:
     """Warnings may come before the report, and a client that was killed leaves none."""
+    import orjson
+
     text = path.read_bytes()
     try:
         return orjson.loads(text[text.find(b"{") : text.rfind(b"}") + 1])

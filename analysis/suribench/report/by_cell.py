@@ -87,10 +87,10 @@ def thread_figure(experiment: Experiment) -> Figure:
     def draw(cells: list[Cell]) -> Drawing:
         data, titles = [], []
         if shared := [(row, balances[cell].shares) for row, cell in enumerate(cells) if cell in balances]:
-            even = [100 / len(shares) for _, shares in shared]
+            even = [100 / len(shares) for __, shares in shared]
             tick = {"symbol": "line-ns", "size": 16, "line": {"color": INK, "width": 1.5}}
-            data.append(_dots(even, [row for row, _ in shared], "Even share", 0, **tick))
-            x, y = [x for _, shares in shared for x in shares], [row for row, shares in shared for _ in shares]
+            data.append(_dots(even, [row for row, __ in shared], "Even share", 0, **tick))
+            x, y = [x for __, shares in shared for x in shares], [row for row, shares in shared for __ in shares]
             data.append(_dots(x, y, "Worker", 0, color=BLUE, opacity=0.7))
             titles.append("Share of the work (%)")
         if used := [(x, row, name) for row, cell in enumerate(cells) for name, x in cpu.get(cell, {}).items()]:
@@ -143,7 +143,7 @@ def _pages(experiment: Experiment, has_data: Callable[[Cell], bool]) -> list[tup
         (group.label, [standing.cell for standing in standings if standing.rank and has_data(standing.cell)])
         for group, standings in experiment.standings.items()
     ]
-    everything = [cell for _, cells in groups for cell in cells]
+    everything = [cell for __, cells in groups for cell in cells]
     if len(everything) <= ROWS_PER_VIEW or len(everything) < 4 * len(groups):
         groups = [("", everything)]
     return [page for name, cells in groups for page in paged(name, cells, ROWS_PER_VIEW)]

@@ -58,7 +58,7 @@ def _row(cell: Cell, columns: dict[str, str]) -> dict[str, Entry]:
 def _figure(experiment: Experiment, cells: list[Cell]) -> Figure:
     # A median over trials would smooth away the very unsteadiness that this shows.
     typical = [(cell, trial) for cell in cells if (trial := _typical_trial(cell))]
-    _, names = experiment.short_labels([cell for cell, _ in typical])
+    __, names = experiment.short_labels([cell for cell, __ in typical])
     views = [
         View(
             name,

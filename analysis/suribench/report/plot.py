@@ -96,8 +96,8 @@ def line_trace(x: Sequence[float], y: Sequence[float], name: str, panel: int, in
 def error_bars(cells: Sequence[Cell], measure: str, colour: str = INK) -> Spec:
     spans = [(cell.median(measure), *cell.interval(measure)) for cell in cells]
     return {
-        "array": [None if isnan(high) else high - median for median, _, high in spans],
-        "arrayminus": [None if isnan(low) else median - low for median, low, _ in spans],
+        "array": [None if isnan(high) else high - median for median, __, high in spans],
+        "arrayminus": [None if isnan(low) else median - low for median, low, __ in spans],
         "color": colour,
         "thickness": 1.2,
         "width": 3,

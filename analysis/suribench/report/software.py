@@ -38,7 +38,7 @@ def _checksums(experiment: Experiment) -> Table:
 
 
 def _facts(experiment: Experiment, cell: Cell, reference: Cell | None) -> dict[str, Entry]:
-    _, differing = experiment.mismatches.get(cell, (cell, []))
+    __, differing = experiment.mismatches.get(cell, (cell, []))
     if differing:
         agreement = Entry(f"differs in {listed(differing)}", bad=True)
     elif reference is None:

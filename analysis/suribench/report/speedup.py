@@ -86,6 +86,6 @@ def _view(name: str, lines: list[tuple[str, list[Cell]]], steps: dict[Cell, Step
         data.append(line_trace(threads, [steps[cell].speedup for cell in cells], line, 0, True) | style)
         cpu = line_trace(threads, [cell.median("cpu_percent") for cell in cells], line, 1, False)
         data.append(cpu | style | {"error_y": error_bars(cells, "cpu_percent", style["line"]["color"])})
-    ticks = sorted({steps[cell].threads for _, cells in lines for cell in cells})
+    ticks = sorted({steps[cell].threads for __, cells in lines for cell in cells})
     axis = {"type": "log", "rangemode": "normal", "tickvals": ticks}
     return View(name, data, panel_layout("Packet threads", ["Speed-up", TITLES["cpu_percent"]], **axis))

@@ -45,7 +45,7 @@ def trials_table(experiment: Experiment) -> pd.DataFrame:
     numbers = pd.DataFrame([[t.measures.get(name) for name in measures] for t in trials], columns=measures, dtype=float)
     details = pd.DataFrame([_details(trial) for trial in trials], columns=list(TRIAL_COLUMNS))
     details = details.astype({name: kind for name, kind in TRIAL_COLUMNS.items() if kind != "str"})
-    owners = [cell for cell in experiment.cells for _ in cell.attempts]
+    owners = [cell for cell in experiment.cells for __ in cell.attempts]
     return with_factors(experiment, owners, pd.concat([numbers, details], axis=1))
 
 

@@ -21,7 +21,7 @@ def send(traffic: Mapping[str, Any], logs: Path, monitor: Monitor, cpus: list[in
     places = list(zip(traffic["replays"], itertools.cycle(traffic["interfaces"]), itertools.cycle(cpus)))
     if traffic.get("spread"):
         for name in traffic["interfaces"]:
-            wanted_transmit(name, [cpu for _, interface, cpu in places if interface == name]).apply()
+            wanted_transmit(name, [cpu for __, interface, cpu in places if interface == name]).apply()
     # Following timestamps, tcpreplay never makes up for oversleeping. The replays inherit this.
     Path("/proc/self/timerslack_ns").write_text("1")
     jobs = [

@@ -33,8 +33,8 @@ def release_of(package: str) -> str | None:
     while names and not newest_among(seen):
         states = system.ask("dpkg-query", "--show", "--showformat=${db:Status-Status} ${Package} ${Depends}\n", *names)
         present = re.findall(r"^installed (\S+)(.*)", states, re.MULTILINE)
-        seen.update(name for name, _ in present)
-        names = {name for _, depends in present for name in re.findall(r" (linux-[^\s,]+)", depends)} - seen
+        seen.update(name for name, __ in present)
+        names = {name for __, depends in present for name in re.findall(r" (linux-[^\s,]+)", depends)} - seen
     return newest_among(seen)
 
 

@@ -52,5 +52,5 @@ def read_events(lines: Iterable[str]) -> Iterator[Event]:
 
 def system_call(event: Event) -> tuple[int, list[int]]:
     """The number and the arguments, from "NR 202 (55cbaa062108, 81, 1, 0, 0, 0)"."""
-    number, _, rest = event.detail[3:].partition(" (")
+    number, __, rest = event.detail[3:].partition(" (")
     return int(number), [int(word, 16) for word in rest.partition(")")[0].split(", ")]

@@ -80,10 +80,10 @@ def wanted_kernel(options: Mapping[str, Any]) -> Subject:
     kernel = Subject("kernel", "host", [Irqbalance(), Governors(), IdleStates(), Swappiness()])
     wanted: Settings = {}
     for setting in kernel.actual:
-        option, _, part = setting.partition(".")
+        option, __, part = setting.partition(".")
         value = options.get(option)
         if option == "cstates" and options.get("max_cstate") is not None:
-            states = [state for state, _ in IdleStates.switches(part) if state <= options["max_cstate"]]
+            states = [state for state, __ in IdleStates.switches(part) if state <= options["max_cstate"]]
             wanted[setting] = format_cpu_list(states)
         elif value is not None:
             wanted[setting] = value

@@ -55,7 +55,7 @@ class _EthtoolKnob(Knob):
         system.run("ethtool", flag, self.name, *words)
 
     def _limits_and_values(self, flag: str) -> tuple[dict[str, int], dict[str, int]]:
-        limits, _, values = self._show(flag).partition("Current hardware settings:")
+        limits, __, values = self._show(flag).partition("Current hardware settings:")
         return self._numbers(limits), self._numbers(values)
 
     @staticmethod
@@ -157,7 +157,7 @@ class Rss(_EthtoolKnob):
     table_size = 0
 
     def read(self) -> Settings:
-        table, _, rest = self._show("-x").partition("RSS hash key:")
+        table, __, rest = self._show("-x").partition("RSS hash key:")
         settings: Settings = {}
         entries = [int(queue) for row in re.findall(r"^ *\d+:([ \d]+)$", table, re.MULTILINE) for queue in row.split()]
         self.table_size = len(entries)

@@ -65,7 +65,7 @@ class Guest:
 
     def read_clock(self) -> list[float]:
         """One moment on the guest's clock and on ours, from the quickest of several round trips."""
-        trips = [(time.monotonic(), self.call(time.monotonic), time.monotonic()) for _ in range(CLOCK_READINGS)]
+        trips = [(time.monotonic(), self.call(time.monotonic), time.monotonic()) for __ in range(CLOCK_READINGS)]
         asked, theirs, answered = min(trips, key=lambda trip: trip[2] - trip[0])
         return [theirs, (asked + answered) / 2]
 

@@ -12,6 +12,8 @@ from pathlib import Path
 from ..errors import HostError
 from ..settings import system
 from ..trial.folders import STATE
+
+# pylint: disable=unused-import
 from . import guest_engine  # noqa: F401 (imported once here, so that no call pays for it)
 
 ORDERS = STATE / "guest.json"

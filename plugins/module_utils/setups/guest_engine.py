@@ -9,6 +9,8 @@ from typing import Any, Mapping
 from ..host_tuning import apply_host
 from ..identity import read_mitigations
 from ..trial import engine as engine_control
+
+# pylint: disable=unused-import
 from ..trial import probe  # noqa: F401 (a search calls it in the guest)
 from ..trial.engine import Record
 from ..trial.launcher import Launcher

@@ -83,6 +83,7 @@ class Vm(Bare):
                 accelerator = {"accelerator": self.engine["guest"]["accelerator"]}
                 return {**record, "trouble": str(lost), "ran": accelerator, "oom_kills": kills_before}
             said = " ".join(domain.CONSOLE.read_text(errors="replace").split())[-600:]
+            # pylint: disable-next=bad-exception-cause
             raise HostError(
                 f"The guest {lost} before Suricata was ready. Its console said: {said or 'nothing'}"
             ) from lost

@@ -65,7 +65,7 @@ class Monitor:
 
     def _nics(self) -> dict[str, dict[str, int]]:
         rows = (line.rpartition(":") for line in _lines("/proc/net/dev"))
-        columns = {name.strip(): counters.split() for name, _, counters in rows}
+        columns = {name.strip(): counters.split() for name, __, counters in rows}
         return {
             name: {counter: int(columns[name][column]) for counter, column in NIC_COUNTERS.items()}
             for name in self._interfaces

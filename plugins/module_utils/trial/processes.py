@@ -24,7 +24,7 @@ KILL_DEADLINE_S = 60
 def stat_fields(path: str) -> list[str]:
     """The fields of a /proc stat file from the name on: field N of proc(5) is at index N - 2."""
     with open(path, errors="replace") as file:  # noqa: PTH123 (the monitor calls this often, and Path is slower)
-        name, _, rest = file.read().partition("(")[2].rpartition(") ")
+        name, __, rest = file.read().partition("(")[2].rpartition(") ")
     return [name, *rest.split()]
 
 
@@ -68,7 +68,7 @@ def register(role: str, name: str, pid: int) -> None:
 
 def registered(role: str, name: str = "*") -> list[Process]:
     entries = (entry.name.split(".") for entry in REGISTER.glob(f"{role}.{name}.*"))
-    return [Process(int(pid), born) for _, _, pid, born in entries]
+    return [Process(int(pid), born) for __, __, pid, born in entries]
 
 
 def end_registered(role: str) -> bool:

@@ -165,7 +165,7 @@ class SyscallProfiler(PerfProfiler):
             for event in events
             if event.name == ENTER and began <= event.time <= ended
         )
-        names = {number: call_name(number) for number in {number for _, number in counts}}
+        names = {number: call_name(number) for number in {number for __, number in counts}}
         calls = [[thread, names[number], count] for (thread, number), count in counts.items()]
         # The kernel makes this one, when a stopped engine goes on.
         return {"calls": [call for call in calls if call[1] != "restart_syscall"]}

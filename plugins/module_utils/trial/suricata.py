@@ -62,7 +62,7 @@ def wanted_pins(engine: Mapping[str, Any], pid: int) -> dict[int, int]:
         (int(fields[20]), thread) for thread, fields in packet_threads(pid).items() if capturing.match(fields[0])
     )
     cpus = [cpu for name in engine["interfaces"] for cpu in engine["pins"].get(name, [])]
-    return {thread: cpu for (_, thread), cpu in zip(threads, cpus)}
+    return {thread: cpu for (__, thread), cpu in zip(threads, cpus)}
 
 
 def is_idle(pid: int) -> bool:

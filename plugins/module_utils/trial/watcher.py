@@ -97,7 +97,8 @@ class Watcher(Observer):
         self.process = Process.of(self.launcher.engine_pid(self.child))
         self.pids = [self.process.pid]
         register("receiver", "engine", self.process.pid)
-        assert self.child.stdout
+        if not self.child.stdout:
+            raise AssertionError("self.child.stdout is always set here")
         self.console = Console(self.child.stdout, self.folder.logs / "console.log", self.READY, self.react)
 
     def await_line(self, milestone: str) -> bool:

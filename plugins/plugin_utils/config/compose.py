@@ -52,7 +52,7 @@ def compose(base: Tree, rendered: Tree, settings: Mapping[str, Any], workers: in
         tree["threading"]["cpu-affinity"] = rendered["threading"]["cpu-affinity"]
 
     for key, value in settings.items():
-        section, _, name = key.partition(".")
+        section, __, name = key.partition(".")
         for node in tree["af-packet"] if section == "af-packet" else [tree]:
             put(node, name if section == "af-packet" else key, _as_text(value))
     # With affinity on, this count takes the place of detect-thread-ratio.

@@ -87,7 +87,7 @@ def documented_settings(stock_text: str, *trees: Tree) -> dict[str, Any]:
         indent = len(match["before"]) + len(match["after"] or "") // 2 * 2 + 2 * bool(match["dash"])
         value = (match["value"] or "").strip().strip('"')
         above = [parent for parent in parents if parent[0] < indent]
-        known.setdefault(".".join([*(name for _, name in above), match["key"]]), value or None)
+        known.setdefault(".".join([*(name for __, name in above), match["key"]]), value or None)
         # Prose that looks like "name: text" must not close the section that it stands in.
         if not value:
             parents = [*above, (indent, match["key"])]

@@ -71,7 +71,7 @@ class Matrix:
 class _Loader(plain_yaml.Loader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
         seen = set()
-        for key, _ in node.value:
+        for key, __ in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise InputError(f"line {key.start_mark.line + 1} has braces inside braces. Put text in quotes.")
             if key.value in seen:

@@ -75,7 +75,7 @@ def read_search(path: Path) -> Matrix:
             raise InputError(f"{path}: {refusal}, or run the matrix with sweep.yml.")
     for group, remedy in ((RATES, "search: {min_pps, max_pps}"), (LENGTHS, "search: {probe_s}")):
         found = {(name, cell.factors[name]) for cell in matrix.cells for name in group if cell.factors[name]}
-        names = " and ".join(sorted({name for name, _ in found}))
+        names = " and ".join(sorted({name for name, __ in found}))
         if len(found) > 1:
             raise InputError(
                 f"{path}: the cells differ in {names}, which a search chooses itself. "

@@ -165,6 +165,7 @@ def _essentials(name: str, host: Json, nic_count: int) -> dict[str, Any]:
 
 def _host_changes(old: Json, new: Json) -> Iterator[str]:
     """Each has a pair's hosts, the receiver first."""
+    # pylint: disable-next=stop-iteration-return
     receiver_nics = [len(next(iter(hosts.values()))["nics"]) for hosts in (old, new)]
     if len(old) != len(new) and receiver_nics[0] == receiver_nics[1]:
         yield f"the number of senders ({len(old) - 1} to {len(new) - 1})"

@@ -68,7 +68,7 @@ class Schedule:
                 self._add(trial)
 
         # Pairs that are new to the results join unless that takes longer, as where finished cells would need more.
-        known = list(dict.fromkeys(o.pair for _, o in self._answers() if not o.set_aside))
+        known = list(dict.fromkeys(o.pair for __, o in self._answers() if not o.set_aside))
         whole = list(dict.fromkeys(pairs + known))
         teams = [whole] if self.even or not known or len(known) == len(whole) else [whole, known]
         self._share(min(teams, key=self._longest_queue) if len(teams) > 1 else whole)
@@ -153,7 +153,7 @@ class Schedule:
         if taken is None:
             # A block stays with the pair that has done most of it.
             done: dict[int, Counter[str]] = defaultdict(Counter)
-            for _, outcome in self._answers():
+            for __, outcome in self._answers():
                 if outcome.pair in team:
                     done[outcome.repetition][outcome.pair] += 1 if outcome.set_aside else 2
             taken = {number: counts.most_common(1)[0][0] for number, counts in done.items()}
@@ -162,7 +162,7 @@ class Schedule:
         self.blocks = Blocks(takers, taken, most, even=self.even)
         self.team = team
         # Pairs outside the team may have run more repetitions than it needs.
-        for _, outcome in self._answers():
+        for __, outcome in self._answers():
             self.blocks.owners.setdefault(outcome.repetition, team[0])
         self.due = {cell: self._due(cell) for cell in self.demands}
 

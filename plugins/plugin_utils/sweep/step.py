@@ -42,7 +42,7 @@ class Step(ActionBase):
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
-        _, args = self.validate_argument_spec(self.ARGUMENTS)
+        __, args = self.validate_argument_spec(self.ARGUMENTS)
         self.host = str((task_vars or {})["inventory_hostname"])
         try:
             result = self.perform(plain(args), task_vars or {})

@@ -33,7 +33,7 @@ def generate() -> str:
     services = list(_SEARCHES)
     canaries = [_search(service, "canary", CANARY) for service in services]
     load = [_search(services[n % len(services)], "string", dice.word(14)) for n in range(_STRING_RULES)]
-    load += [_byte_test(dice) for _ in range(_BYTE_TEST_RULES)]
+    load += [_byte_test(dice) for __ in range(_BYTE_TEST_RULES)]
     numbered = [*enumerate(canaries, FIRST_CANARY_SID), *enumerate(load, FIRST_LOAD_SID)]
     return "".join(f"{rule} sid:{sid}; rev:1;)\n" for sid, rule in numbered)
 

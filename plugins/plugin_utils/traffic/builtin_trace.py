@@ -79,7 +79,7 @@ def _plain_tcp(dice: Dice, word: str, size: int) -> list[Turn]:
 
 def _plain_udp(dice: Dice, word: str, size: int) -> list[Turn]:
     """A request, and a stream of datagrams the size of a voice call's."""
-    return [(CLIENT, f"play {word}\n".encode()), *((SERVER, b"data" + dice.noise(168)) for _ in range(size // 1000))]
+    return [(CLIENT, f"play {word}\n".encode()), *((SERVER, b"data" + dice.noise(168)) for __ in range(size // 1000))]
 
 
 class _Service(NamedTuple):
@@ -137,9 +137,9 @@ def generate() -> tuple[list[Record], list[list[int]]]:
 
     timeline.sort()
     spans: dict[int, list[int]] = {}
-    for sent, (_, flow, _) in enumerate(timeline, 1):
+    for sent, (__, flow, _frame) in enumerate(timeline, 1):
         spans.setdefault(flow, [sent, sent])[1] = sent
     records: list[Record] = [
-        (number * MICROSECONDS_APART, ETHERNET, len(frame), frame) for number, (_, _, frame) in enumerate(timeline)
+        (number * MICROSECONDS_APART, ETHERNET, len(frame), frame) for number, (__, __, frame) in enumerate(timeline)
     ]
     return records, sorted(spans[flow] for flow in canary_flows)

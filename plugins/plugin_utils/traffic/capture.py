@@ -40,7 +40,7 @@ class _Interface(NamedTuple):
 
 def read_capture(path: Path) -> Iterator[Record]:
     """Yield each whole packet. Raise EOFError after the last one if the file is cut short."""
-    with _opened(path) as (_, stream):
+    with _opened(path) as (__, stream):
         magic = stream.read(4)
         if magic in _PCAP_MAGICS:
             yield from _read_pcap(stream, *_PCAP_MAGICS[magic])
@@ -117,7 +117,7 @@ def _read_pcapng(stream: io.BufferedIOBase) -> Iterator[Record]:
             number, high, low, captured, length = struct.unpack_from(order + fields, block)
             if 24 + captured > len(block):
                 raise ValueError("a packet is longer than its block")
-            link_type, _, ticks, offset = interfaces[number]
+            link_type, __, ticks, offset = interfaces[number]
             time = (high << 32 | low) * 1_000_000 // ticks + offset * 1_000_000
             yield time, link_type, length, block[20 : 20 + captured]
         elif kind == _SIMPLE_PACKET:

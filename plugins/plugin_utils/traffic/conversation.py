@@ -71,6 +71,7 @@ def _frame(source: Endpoint, destination: Endpoint, protocol: int, payload: byte
     # Padded as a NIC would, so that hardware and virtual links count the same bytes.
     frame = bytearray((frames.MAC_HEADER + header + source.address + destination.address + payload).ljust(60, b"\0"))
     packet = frames.find_packet(frame)
-    assert packet
+    if not packet:
+        raise AssertionError("packet is always set here")
     mend_checksums(frame, packet)
     return bytes(frame)

@@ -34,7 +34,7 @@ _NOTES = {
     "backwards": "Timestamps that went backwards were moved up, keeping the order of the file: {count:,}.",
     "checksum": "Packets with wrong checksums, as offloads leave them, were mended: {count:,}.",
     "oversized": "Frames that need an MTU above 1,500, as a capture with offloads on has them: {count:,}.",
-    **{name: f"Packets converted from {name} to Ethernet: {{count:,}}." for name, _, _ in _OTHER_LINKS.values()},
+    **{name: f"Packets converted from {name} to Ethernet: {{count:,}}." for name, *__ in _OTHER_LINKS.values()},
 }
 
 

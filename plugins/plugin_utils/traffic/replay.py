@@ -94,8 +94,8 @@ def plan_replay(
 
     canaries = at_most = None
     if trace.canary_spans is not None and not reused:
-        canaries = load * sum(whole_loops + (end <= rest) for _, end in trace.canary_spans)
-        at_most = load * sum(whole_loops + (start <= rest) for start, _ in trace.canary_spans)
+        canaries = load * sum(whole_loops + (end <= rest) for __, end in trace.canary_spans)
+        at_most = load * sum(whole_loops + (start <= rest) for start, __ in trace.canary_spans)
     return ReplayPlan(
         replays=[Replay(names[number % count :: load], list(args), timer, limit) for number in range(load)],
         packets=load * limit,

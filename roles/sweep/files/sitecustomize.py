@@ -22,14 +22,14 @@ class Payload(zipimport.zipimporter):
             raise ImportError(path)
         super().__init__(path)
 
-    def find_spec(self, name, target=None):
+    def find_spec(self, fullname, target=None):
         try:
-            is_package = self.is_package(name)
+            is_package = self.is_package(fullname)
         except ImportError:
             return None
-        stem = f"{self.archive}/{self.prefix}{name.rpartition('.')[2]}"
+        stem = f"{self.archive}/{self.prefix}{fullname.rpartition('.')[2]}"
         origin, folders = (f"{stem}/__init__.py", [stem]) if is_package else (f"{stem}.py", None)
-        return importlib.util.spec_from_file_location(name, origin, loader=self, submodule_search_locations=folders)
+        return importlib.util.spec_from_file_location(fullname, origin, loader=self, submodule_search_locations=folders)
 
     def create_module(self, spec):
         return None
@@ -37,12 +37,12 @@ class Payload(zipimport.zipimporter):
     def exec_module(self, module):
         exec(self.get_code(module.__spec__.name), vars(module))
 
-    def get_code(self, name):
-        source = self.get_source(name)
-        file = CACHE / hashlib.sha256(f"{sys.version} {name} {source}".encode()).hexdigest()
+    def get_code(self, fullname):
+        source = self.get_source(fullname)
+        file = CACHE / hashlib.sha256(f"{sys.version} {fullname} {source}".encode()).hexdigest()
         with contextlib.suppress(OSError):
             return marshal.loads(file.read_bytes())
-        code = compile(source, f"{name.replace('.', '/')}.py", "exec", dont_inherit=True)
+        code = compile(source, f"{fullname.replace('.', '/')}.py", "exec", dont_inherit=True)
         # Only root can use the cache.
         with contextlib.suppress(OSError):
             CACHE.mkdir(mode=0o700, exist_ok=True)

@@ -33,7 +33,7 @@ def search(tmp_path, tmp_path_factory):
         run, orders = Run(read_settings(matrix), tmp_path, began, 3, cores), []
         while order := run.advance(design, "c", 1).get("trial"):
             orders.append(order)
-            kind, pps, seconds, _, earlier = order["probe"].values()
+            kind, pps, seconds, __, earlier = order["probe"].values()
             probe = sensor.probe(kind, pps, seconds, order["attempt"], earlier)
             probe.id, probe.run = order["id"], began
             alter(probe)

@@ -68,7 +68,7 @@ def test_each_thread_and_queue_gets_one_cpu_that_the_host_has(plan, shape, profi
     assert (len(set(everyone)) < len(everyone)) == ("workers share" in notes)
     assert bool(set(everyone) & set(engine.management)) == ("housekeeping core" in notes)
     if tuned.isolation:
-        isolated, _, _, others = (parse_cpu_list(argument.partition("=")[2]) for argument in tuned.isolation)
+        isolated, __, __, others = (parse_cpu_list(argument.partition("=")[2]) for argument in tuned.isolation)
         assert sorted(isolated + others) == sorted(online)
         assert 0 in others and set(engine.management) <= set(others)
         assert set(everyone) - set(engine.management) <= set(isolated)
