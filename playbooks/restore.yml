@@ -7,10 +7,11 @@
   gather_facts: false
   become: true
   tasks:
-    - name: End what an interrupted sweep left
+    - name: Claim the host, and end what an interrupted sweep left
       suribench.lab.trial_reset:
         role: "{{ 'receiver' if 'receivers' in group_names else 'sender' }}"
         interfaces: "{{ test_interfaces }}"
+        claim: take
         take_over: "{{ sweep_take_over | default(false) }}"
 
     - name: Restore the NICs, IRQs and CPUs
@@ -24,3 +25,9 @@
 
     - name: Take the builds' PPAs out of apt's sources
       ansible.builtin.import_role: {name: suribench.lab.suricata_build, tasks_from: restore}
+
+    - name: Give the host up
+      suribench.lab.trial_reset:
+        role: "{{ 'receiver' if 'receivers' in group_names else 'sender' }}"
+        interfaces: "{{ test_interfaces }}"
+        claim: release

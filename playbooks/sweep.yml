@@ -15,7 +15,7 @@
   become: true
   environment: "{{ sweep_environment }}"
   # Linear for one pair, free for several, or Mitogen's. The default is for a check of the syntax.
-  strategy: "{{ hostvars.localhost.__sweep_planned.strategy | default('ansible.builtin.free') }}"
+  strategy: "{{ hostvars.localhost.__sweep_plan.strategy | default('ansible.builtin.free') }}"
   tasks:
     - name: Run the trials
       ansible.builtin.import_role: {name: suribench.lab.sweep}

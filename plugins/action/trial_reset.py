@@ -12,11 +12,9 @@ from ..plugin_utils.sweep import claims
 
 
 class ActionModule(ActionBase):
-    _supports_check_mode = False
-
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
-        args = {**self._task.args, "holder": claims.this_run(f"a sweep in {Path.cwd()}")}
+        args = {**self._task.args, "holder": claims.this_run(f"a playbook in {Path.cwd()}")}
         result = self._execute_module(module_args=args, task_vars=task_vars)
         if "held" in result and claims.gives_way(result["held"], boolean(args.get("take_over", False))):
             result = self._execute_module(module_args={**args, "displaced": result["held"]["run"]}, task_vars=task_vars)

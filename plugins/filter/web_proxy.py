@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = """
 name: web_proxy
 short_description: Name the controller's HTTP proxy for some addresses
-description: Reads E(http_proxy), or else E(https_proxy), and E(no_proxy).
+description: Reads E(http_proxy) and E(no_proxy).
 author: The suribench maintainers (!UNKNOWN)
 options:
   _input: {description: Addresses as C(host:port)., type: list, elements: str, required: true}
@@ -20,13 +20,13 @@ RETURN = """
 _value: {description: "The proxy's URL, or an empty string if none of the addresses needs one.", type: str}
 """
 
+import os
 from collections.abc import Callable
-from urllib.request import getproxies, proxy_bypass
+from urllib.request import proxy_bypass
 
 
 def web_proxy(addresses: list[str]) -> str:
-    proxies = getproxies()
-    proxy = proxies.get("http") or proxies.get("https") or ""
+    proxy = os.environ.get("http_proxy", "")
     return proxy if proxy.startswith("http://") and not all(map(proxy_bypass, addresses)) else ""
 
 

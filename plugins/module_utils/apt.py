@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import re
 import subprocess
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Iterator
 
 from .errors import HostError
+from .locking import locked
 from .waiting import wait_until
 
 LOCK_WAIT_S = 300
@@ -102,7 +102,7 @@ def install(relations: list[str], release: str | None = None) -> None:
 def services_held(policy: Path = POLICY) -> Iterator[None]:
     original = policy.with_name(f"{policy.name}.before-suribench")
     # Of two runs at once, the later to end would delete the policy that the other has just put back.
-    with _locked(policy.parent):
+    with locked(policy.parent):
         if policy.exists() and policy.read_bytes() != POLICY_TEXT.encode():
             policy.rename(original)
         policy.write_text(POLICY_TEXT)
@@ -128,16 +128,6 @@ def never_enabled(units: list[str]) -> Iterator[None]:
             run("systemctl", "unmask", unit)
             if any(Path(folder, unit).exists() for folder in UNIT_FOLDERS):
                 run("systemctl", "disable", unit)
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def _satisfy(relations: list[str], release: str | None) -> list[str]:

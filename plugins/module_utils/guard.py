@@ -10,11 +10,13 @@ from typing import Any, Iterator
 from .errors import HostError
 from .settings import system
 
-_REMEDY = "Name an interface that is cabled to the other test host and used for nothing else."
+_REMEDY = "Name an interface that is cabled to the other test host, has no address, and is used for nothing else."
+# Reserved for benchmarks, so no other network is behind such an address.
+LAB_NETWORK = ipaddress.ip_network("198.18.0.0/15")
 
 
 def refuse_unsafe(name: str) -> None:
-    """Raise HostError unless the interface exists, and neither SSH nor a default route depends on it."""
+    """Raise HostError unless the interface exists, and neither SSH, a default route nor an address depends on it."""
     present = sorted(link.name for link in system.path("/sys/class/net").iterdir() if link.is_dir())
     if name not in present:
         others = ", ".join(other for other in present if other != "lo") or "none"
@@ -30,9 +32,8 @@ def refuse_unsafe(name: str) -> None:
 
 def _carriers() -> Iterator[tuple[str, str]]:
     """Yield each interface that the host depends on, with the reason."""
-    connections = _ssh_connections()
-    links = system.ip("address") if connections else []
-    for local, peer in connections:
+    links = system.ip("address")
+    for local, peer in _ssh_connections():
         for link in links:
             if any(address.get("local") == local for address in link.get("addr_info", [])):
                 yield link["ifname"], "the SSH connection"
@@ -41,6 +42,10 @@ def _carriers() -> Iterator[tuple[str, str]]:
     for family in ("-4", "-6"):
         for device in _devices(system.ip(family, "route", "show", "table", "all", "default")):
             yield device, "a default route"
+    for link in links:
+        for address in link.get("addr_info", []):
+            if address.get("scope") == "global" and ipaddress.ip_address(address["local"]) not in LAB_NETWORK:
+                yield link["ifname"], f"the address {address['local']}"
 
 
 def _routes_between(local: str, peer: str) -> list[dict[str, Any]]:

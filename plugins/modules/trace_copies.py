@@ -62,16 +62,15 @@ created:
   returned: success
 """
 
-import fcntl
-import os
 import struct
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.disk import shortage
+from ..module_utils.locking import locked
 from ..module_utils.trace_copy import copy_names, write_copies
 
 
@@ -89,17 +88,6 @@ def missing_copies(folder: Path, requests: list[dict[str, Any]]) -> dict[tuple[s
         if names:
             missing[key] = names
     return missing
-
-
-@contextmanager
-def locked(folder: str) -> Iterator[None]:
-    """The run of a killed controller may still be writing."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def converge(module: AnsibleModule) -> list[str]:
@@ -135,6 +123,7 @@ def main() -> None:
         supports_check_mode=True,
     )
     try:
+        # The run of a killed controller may still be writing.
         with nullcontext() if module.check_mode else locked(module.params["path"]):
             created = converge(module)
     except (OSError, ValueError, struct.error) as error:

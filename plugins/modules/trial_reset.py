@@ -8,7 +8,7 @@ module: trial_reset
 short_description: End what earlier trials left on a host, unless another run holds it
 description:
   - Ends only processes that suribench started, by their recorded ids.
-  - Keeps the logs of a trial that was finished and perhaps never fetched, for M(suribench.lab.trial_logs).
+  - Keeps the logs of an earlier run's last trial, which it may never have fetched, for M(suribench.lab.trial_logs).
   - Fails, naming the holder, on a host that a live sweep has claimed.
   - Fails on a receiver where another Suricata is running, and leaves that one alone.
 author: The suribench maintainers (!UNKNOWN)
@@ -18,8 +18,8 @@ options:
   claim:
     description:
       - V(take) claims the host for this run.
-      - V(release) gives it up after the last trial, whose logs are deleted.
-      - V(check) only fails if another run holds it, and resets nothing.
+      - V(release) gives it up.
+      - V(check) only fails if another run holds it, and resets nothing. Check mode does the same.
     type: str
     choices: [none, take, release, check]
     default: none
@@ -60,12 +60,13 @@ def clear(params: Mapping[str, Any]) -> dict[str, Any]:
         return {"held": held}
     if params["claim"] == "check":
         return {"changed": False}
-    if params["claim"] != "release":
+    is_ours = bool(held and held["run"] == run)
+    if not is_ours:
         unattended.shelve(role)
     changed = reset(role, params["interfaces"])
     if params["claim"] == "take":
         claim.take(params["holder"])
-    elif params["claim"] == "release" or (held and held["run"] != run):
+    elif params["claim"] == "release" or not is_ours:
         claim.release()
     return {"changed": changed, "run": run, "unfetched": unattended.tickets()}
 
@@ -87,11 +88,12 @@ def main() -> None:
             "take_over": {"type": "bool", "default": False},
             "holder": {"type": "dict", "default": {}},
             "displaced": {"type": "str"},
-        }
+        },
+        supports_check_mode=True,
     )
     try:
         with exclusive("claim"):
-            result = clear(module.params)
+            result = clear({**module.params, "claim": "check"} if module.check_mode else module.params)
     except (HostError, OSError) as error:
         module.fail_json(msg=str(error))
     module.exit_json(**result)

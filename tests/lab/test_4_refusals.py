@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 import yaml
+from faults import HostDiskFull, Scene
 from labs import ROOT, wait_for
 
 PROBE_FRAMES = 6
@@ -36,7 +37,6 @@ def no_traffic(lab, tmp_path):
         ("config.stream.reassembly.dept: 1mb", "Did you mean config.stream.reassembly.depth"),
         ("config.ring-size: 100k", "Did you mean config.af-packet.ring-size"),
         ("config.stream.memcap: plenty", "refuses the configuration"),
-        ("pps: 1, duration: 1000000000", "rules and logs need"),
     ],
 )
 def test_a_bad_matrix(lab, tmp_path, factors, cause):
@@ -64,6 +64,11 @@ def test_a_cable_that_leads_elsewhere(lab, tmp_path):
     lab.ssh("receiver", "ip link set rx1 up")
     error = with_interfaces(lab, tmp_path, sender="tx1").sweep(tmp_path, "matrix: {pps: 10k}").error
     assert "tx1 on sender does not lead to rx0 but to rx1" in error
+
+
+def test_logs_that_the_receiver_has_no_room_for(lab, tmp_path):
+    with HostDiskFull("receiver", Scene(lab, tmp_path, None)):
+        assert "rules and logs need 1,6" in lab.sweep(tmp_path, "matrix: {pps: 1, duration: 10h}").error
 
 
 def test_a_receiver_that_another_controller_holds(lab, tmp_path):

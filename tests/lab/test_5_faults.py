@@ -25,12 +25,13 @@ def stored(results):
 def test_a_killed_sweep_resumes_and_does_not_mix_with_changed_rules(lab, tmp_path):
     rules = tmp_path / "my.rules"
     rules.write_text('alert udp any any -> any 53 (msg:"DNS"; sid:1;)\n')
-    (tmp_path / "killed.yml").write_text(MATRIX.format(3, "my.rules"))
+    (tmp_path / "killed.yml").write_text(MATRIX.format(4, "my.rules"))
     variables = {"matrix": tmp_path / "killed.yml", "sweep_results_root": tmp_path / "results"}
     process = lab.start("sweep.yml", **variables)
     results = wait_for(lambda: next(tmp_path.glob("results/killed-*"), None))
     for playbook in ("sweep.yml", "playbooks/provision.yml", "playbooks/check.yml"):
-        assert f"held by process {process.pid}" in lab.play(playbook, **variables).error
+        second = lab.play(playbook, *["--check"] * ("provision" in playbook), **variables)
+        assert second.status and f"receiver: The host is held by process {process.pid}" in second.output
     wait_for(lambda: stored(results))
     lab.ssh("receiver", DURING_TRAFFIC)
     process.kill()
@@ -46,7 +47,7 @@ def test_a_killed_sweep_resumes_and_does_not_mix_with_changed_rules(lab, tmp_pat
     run.results = results
     assert list(tmp_path.glob("results/*")) == [results]
     assert finished.items() < fingerprints(results).items()
-    assert sorted(row["repetition"] for row in run.valid(decoded=10000, unaccounted=0)) == [1, 2, 3]
+    assert sorted(row["repetition"] for row in run.valid(decoded=10000, unaccounted=0)) == [1, 2, 3, 4]
     assert not list(results.glob("trials/.*"))
 
     finished = fingerprints(results)

@@ -41,7 +41,7 @@ def test_each_mirror_is_named_once_with_its_port():
     [
         ({}, ""),
         ({"http_proxy": PROXY}, PROXY),
-        ({"https_proxy": PROXY}, PROXY),
+        ({"https_proxy": PROXY}, ""),
         ({"http_proxy": PROXY, "no_proxy": "a.example"}, PROXY),
         ({"http_proxy": PROXY, "no_proxy": "localhost,.example"}, ""),
     ],

@@ -14,8 +14,9 @@ from .processes import registered
 FILE = STATE / "claim.json"
 # The variable in which a sweep's tasks name their run.
 RUN = "SURIBENCH_RUN"
-# One controller cannot see whether a run on another lives, so a claim lapses once the host has been idle for this long.
-LAPSE_S = 900
+# One controller cannot see whether a run on another lives, so a claim lapses this long after the last trial.
+# That outlasts the deadline for compiling Suricata.
+LAPSE_S = 3 * 3600
 
 
 def holder() -> dict[str, Any] | None:

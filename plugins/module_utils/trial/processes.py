@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import fcntl
 import os
 import signal
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Callable, ContextManager
 
 from ..errors import HostError
+from ..locking import locked
 from ..waiting import wait_until
 
 # Emptied by a reboot, as the process table is.
@@ -85,13 +85,11 @@ def forget(role: str) -> None:
         entry.unlink(missing_ok=True)
 
 
-@contextlib.contextmanager
-def exclusive(name: str) -> Iterator[None]:
+def exclusive(name: str) -> ContextManager[None]:
     """The task of a killed controller may still be at the same work."""
     REGISTER.mkdir(mode=0o700, exist_ok=True)
-    with (REGISTER / f"{name}-lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+    (REGISTER / f"{name}-lock").touch()
+    return locked(REGISTER / f"{name}-lock")
 
 
 def was_paused(child: int) -> bool:

@@ -1,14 +1,12 @@
-"""What a sweep ran on, and what has changed since."""
+"""What a sweep ran on."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
 
 from ....analysis.suribench.record import Engine, Trial
-from ....analysis.suribench.text import counted
 from ..tuning.profiles import load_profile
 from .design import Design, digest
 from .hosts import Json
@@ -16,13 +14,6 @@ from .hosts import Json
 # Of a host's facts, these change by themselves or with the trial that ran last.
 PASSING = ("booted_at", "machine_id", "can_load_bpf", "ethtool")
 PASSING_OF_NIC = ("originals", "queue_irqs", "carrier", "abilities")
-HOST_ESSENTIALS = {
-    "kernel": "kernel",
-    "kernel_args": "kernel arguments",
-    "model": "CPU",
-    "cpu_count": "number of CPUs",
-    "tcpreplay": "tcpreplay",
-}
 INPUTS = {
     "traces": "the trace",
     "rules": "the rules",
@@ -90,34 +81,16 @@ def joined(found: list[Json]) -> Json:
     return found[0] | {
         **{key: any(one[key] for one in found) for key in ("shared_kernel", "shared_machine")},
         "hosts": {name: host for one in found for name, host in one["hosts"].items()},
-        "pairs": {name: pair for one in found for name, pair in _pairs(one).items()},
+        "pairs": {name: pair for one in found for name, pair in pairs_of(one).items()},
     }
-
-
-def changes(old: Json, new: Json) -> list[str]:
-    """The differences that forbid mixing trials. Pairs may come and go, as long as one stays."""
-    before, after = _pairs(old), _pairs(new)
-    matched = [(name, name) for name in after if name in before] or [(next(iter(before)), next(iter(after)))]
-    found = _input_changes(old, new, INPUTS.keys() - OF_PAIR)
-    for was, name in matched:
-        own = _input_changes(before[was], after[name], INPUTS.keys() & OF_PAIR)
-        configs = before[was]["configs"]
-        if changed := sum(configs.get(cell, config) != config for cell, config in after[name]["configs"].items()):
-            own.append(f"the configuration of {counted(changed, 'cell')}")
-        own += _host_changes(
-            {host: old["hosts"][host] for host in (was, *before[was]["senders"])},
-            {host: new["hosts"][host] for host in (name, *after[name]["senders"])},
-        )
-        found += [f"{change} in the pair of {name}" if len(after) > 1 else change for change in own]
-    return found
 
 
 def merged(old: Json, new: Json) -> Json:
     """Stored trials may belong to cells that the matrix no longer has, and to pairs that this run lacks."""
-    before = _pairs(old)
+    before = pairs_of(old)
     pairs = {
         name: pair | {section: (before.get(name) or pair)[section] | pair[section] for section in OF_PAIR}
-        for name, pair in _pairs(new).items()
+        for name, pair in pairs_of(new).items()
     }
     sections = {section: old[section] | new[section] for section in (*INPUTS, "configs", "hosts")}
     return new | sections | ({"pairs": before | pairs} if len(before | pairs) > 1 else {})
@@ -128,21 +101,12 @@ def _config_digest(engine: Json) -> str:
     return digest(engine["config"], engine["host"], *accelerator)
 
 
-def _pairs(found: Json) -> Json:
+def pairs_of(found: Json) -> Json:
     """A record of one pair has no section for it."""
     if "pairs" in found:
         return found["pairs"]
     receiver, *senders = sorted(found["hosts"], key=lambda name: found["hosts"][name]["role"])
     return {receiver: {"senders": senders, **{section: found[section] for section in OF_PAIR}}}
-
-
-def _input_changes(old: Json, new: Json, sections: set[str]) -> list[str]:
-    return sorted(
-        f"{INPUTS[section]} '{label}'"
-        for section in sections
-        for label in old[section].keys() & new[section].keys()
-        if old[section][label]["sha256"] != new[section][label]["sha256"]
-    )
 
 
 def _host(role: str, facts: Json) -> Json:
@@ -155,24 +119,3 @@ def _host(role: str, facts: Json) -> Json:
         "threads_per_core": len(facts["cpus"][0]["siblings"]),
         "nics": {nic["name"]: {key: v for key, v in nic.items() if key not in PASSING_OF_NIC} for nic in facts["nics"]},
     }
-
-
-def _essentials(name: str, host: Json, nic_count: int) -> dict[str, Any]:
-    used = list(host["nics"].items())[:nic_count]
-    nics = ", ".join(f"{name} ({nic['driver']}, MTU {nic['mtu']})" for name, nic in used)
-    return {"name": name, "test interface": nics, **{what: host.get(key) for key, what in HOST_ESSENTIALS.items()}}
-
-
-def _host_changes(old: Json, new: Json) -> Iterator[str]:
-    """Each has a pair's hosts, the receiver first."""
-    # pylint: disable-next=stop-iteration-return
-    receiver_nics = [len(next(iter(hosts.values()))["nics"]) for hosts in (old, new)]
-    if len(old) != len(new) and receiver_nics[0] == receiver_nics[1]:
-        yield f"the number of senders ({len(old) - 1} to {len(new) - 1})"
-    for (was, before), (name, host) in zip(old.items(), new.items(), strict=False):
-        # A matrix may grow to more NICs.
-        nic_count = min(len(before["nics"]), len(host["nics"]))
-        earlier = _essentials(was, before, nic_count)
-        for what, value in _essentials(name, host, nic_count).items():
-            if earlier[what] != value:
-                yield f"the {host['role']}'s {what} ({earlier[what]} to {value})"

@@ -16,6 +16,7 @@ from ....analysis.suribench.store import read_sweep, write_trial
 from ..errors import InputError
 from ..matrix.file import Matrix
 from . import provenance
+from .changes import changes
 from .claims import claim_folder
 from .design import Design, Experiment
 from .hosts import Json
@@ -68,7 +69,7 @@ def open_results(design: Design, found: Json, choice: Choice, search: Json | Non
             f"{folder} holds a {'sweep' if search else 'search'}, and a search's probes and a sweep's trials do not "
             "mix. Give results= a new folder."
         )
-    if old and (changed := provenance.changes(old["provenance"], found)):
+    if old and (changed := changes(old["provenance"], found)):
         what = f"Since the trials in {folder} ran, this has changed: {'; '.join(changed)}."
         if choice.named:
             raise InputError(
@@ -77,7 +78,7 @@ def open_results(design: Design, found: Json, choice: Choice, search: Json | Non
         folder, old, notes = None, None, [f"{what} The sweep starts afresh."]
     folder = folder or _new_folder(choice.root, matrix)
     claim_folder(folder / CLAIM, f"the matrix {matrix.path}", choice.take_over)
-    if last and not old and provenance.changes(last["provenance"], found):
+    if last and not old and changes(last["provenance"], found):
         discard_pending(folder)
 
     cells = {experiment.id: _cell_record(experiment) for experiment in design.experiments}

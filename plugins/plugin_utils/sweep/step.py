@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import pickle
 from collections.abc import Iterator, Mapping
@@ -14,6 +13,7 @@ from urllib.parse import quote
 from ansible import constants
 from ansible.plugins.action import ActionBase
 
+from ...module_utils.locking import locked
 from ..errors import InputError
 
 # What is kept once for each receiver.
@@ -69,8 +69,7 @@ class Step(ActionBase):
     @contextmanager
     def changing(self, name: str) -> Iterator[Any]:
         """Change what is kept, while the other pairs' tasks wait."""
-        with self.kept_file(f"{name}.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(constants.DEFAULT_LOCAL_TMP):
             value = self.kept(name)
             yield value
             self.keep(name, value)

@@ -1,9 +1,8 @@
 ---
-- name: Delete the last trial's files, and give the host up
+- name: Delete the last trial's files
   suribench.lab.trial_reset:
     role: "{{ __sweep_side }}"
     interfaces: "{{ __sweep_plan.interfaces }}"
-    claim: release
   register: __sweep_cleaned
   ignore_errors: "{{ __sweep_pair_was_lost }}"
   ignore_unreachable: "{{ __sweep_pair_was_lost }}"
@@ -17,6 +16,12 @@
     name: suribench.lab.receiver
     tasks_from: tune
   when: __sweep_side == 'receiver'
+
+- name: Give the host up
+  suribench.lab.trial_reset:
+    role: "{{ __sweep_side }}"
+    interfaces: "{{ __sweep_plan.interfaces }}"
+    claim: release
 
 - name: Summarize the trials
   suribench.lab.sweep_close:

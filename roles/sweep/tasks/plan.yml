@@ -52,16 +52,16 @@
 
 - name: Keep the plan
   ansible.builtin.set_fact:
-    __sweep_planned: "{{ __sweep_reread if __sweep_read.update_settings is defined else __sweep_read }}"
+    __sweep_plan: "{{ __sweep_reread if __sweep_read.update_settings is defined else __sweep_read }}"
 
 - name: Name the sweep's hosts
   ansible.builtin.add_host:
     name: "{{ item.name }}"
     groups: sweep_{{ item.side }}s
-    sweep_builds: "{{ __sweep_planned.builds }}"
-    sweep_needs_ebpf: "{{ __sweep_planned.needs_ebpf }}"
+    sweep_builds: "{{ __sweep_plan.builds }}"
+    sweep_needs_ebpf: "{{ __sweep_plan.needs_ebpf }}"
     sweep_environment: {PYTHONPATH: "{{ __sweep_python_path }}"}
     # Each host's `receiver` and `senders` are those of its own pair.
-    __sweep_planned: "{{ __sweep_planned | combine(item.pair) }}"
-  loop: "{{ __sweep_planned.hosts }}"
+    __sweep_plan: "{{ __sweep_plan | combine(item.pair) }}"
+  loop: "{{ __sweep_plan.hosts }}"
   changed_when: false

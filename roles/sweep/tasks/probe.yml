@@ -3,7 +3,6 @@
   suribench.lab.trial_reset:
     role: receiver
     interfaces: "{{ __sweep_plan.interfaces }}"
-    claim: take
   when: not __sweep_is_warm and __sweep_step.engine_is_running
 
 - name: Start an engine for this probe and the next ones

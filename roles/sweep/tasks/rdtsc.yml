@@ -24,7 +24,7 @@
 - name: Give the hosts up
   suribench.lab.trial_reset:
     role: "{{ 'receiver' if item == inventory_hostname else 'sender' }}"
-    interfaces: "{{ hostvars[item].__sweep_planned.interfaces }}"
+    interfaces: "{{ hostvars[item].__sweep_plan.interfaces }}"
     claim: release
   delegate_to: "{{ item }}"
   loop: "{{ __sweep_pair }}"

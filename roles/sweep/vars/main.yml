@@ -1,5 +1,4 @@
 ---
-__sweep_plan: "{{ __sweep_planned }}"
 __sweep_side: "{{ 'receiver' if inventory_hostname == __sweep_plan.receiver else 'sender' }}"
 __sweep_pair: "{{ [__sweep_plan.receiver] + __sweep_plan.senders }}"
 __sweep_facts: "{{ dict(__sweep_pair | zip(__sweep_pair | map('extract', hostvars, ['__sweep_described', 'host']))) }}"

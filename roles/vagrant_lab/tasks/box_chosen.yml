@@ -29,5 +29,6 @@
       ansible.builtin.command:
         argv: "{{ __vagrant_lab_add + ['--name', __vagrant_lab_box_name, '--', vagrant_lab_box] }}"
         creates: "{{ __vagrant_lab_home }}/boxes/{{ __vagrant_lab_box_name | replace('/', '-VAGRANTSLASH-') }}/*/libvirt/metadata.json"
+      environment: "{{ __vagrant_lab_proxies }}"
       vars:
         __vagrant_lab_add: ["{{ __vagrant_lab_container }}", online, vagrant, box, add, --force, --provider=libvirt]

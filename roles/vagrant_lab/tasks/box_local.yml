@@ -31,4 +31,5 @@
     - name: Make it a box
       ansible.builtin.command:
         argv: ["{{ __vagrant_lab_container }}", online, /lab/build-box, /lab/box, "{{ __vagrant_lab_box_name }}"]
+      environment: "{{ __vagrant_lab_proxies }}"
       changed_when: true

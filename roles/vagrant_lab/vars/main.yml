@@ -74,3 +74,6 @@ __vagrant_lab_box_packages:
   - systemd-sysv
   - tiny-initramfs
   - udev
+# sudo drops them.
+__vagrant_lab_proxy_names: [http_proxy, https_proxy, no_proxy]
+__vagrant_lab_proxies: "{{ dict(__vagrant_lab_proxy_names | zip(query('ansible.builtin.env', *__vagrant_lab_proxy_names))) }}"

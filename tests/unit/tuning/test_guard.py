@@ -69,3 +69,15 @@ def test_a_default_route_is_protected(setup, names):
 )
 def test_the_ssh_connection_is_protected(setup, ssh, names):
     assert [name for name, reason in refusals(setup, ssh).items() if "the SSH connection" in reason] == names
+
+
+@pytest.mark.parametrize(
+    ("setup", "names"),
+    [
+        ("ip address add 192.0.2.1/24 dev b0", ["b0"]),
+        (BRIDGE + "ip address add 2001:db8::1/64 dev br0 nodad", ["c0"]),
+        ("ip address add fe80::1/64 dev c0 nodad", []),
+    ],
+)
+def test_an_interface_on_another_network_is_protected(setup, names):
+    assert [name for name, reason in refusals(setup).items() if "the address" in reason] == names

@@ -11,6 +11,7 @@ from ansible_collections.suribench.lab.analysis.suribench.recorded.sending impor
 from ansible_collections.suribench.lab.plugins.plugin_utils.cables import lay_cables
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
 from ansible_collections.suribench.lab.plugins.plugin_utils.sweep import provenance
+from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.changes import changes
 from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.likeness import require_alike
 from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.pair import choose_pairs
 from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.traffic import order_traffic
@@ -92,9 +93,9 @@ def test_pairs_may_come_and_go_but_each_must_stay_as_it_was(pair):
     a, b, c, changed = (made[1] for made in (pair("a"), pair("b"), pair("c"), pair("b", model="Another CPU")))
     both = provenance.joined([a, b])
     assert "pairs" not in provenance.merged(a, provenance.joined([a]))
-    assert provenance.changes(a, both) == provenance.changes(both, b) == []
-    assert "the receiver's name (a to c)" in provenance.changes(a, c)
+    assert changes(a, both) == changes(both, b) == []
+    assert "the receiver's name (a to c)" in changes(a, c)
 
     # The record of a pair outlasts a run without it.
-    (change,) = provenance.changes(provenance.merged(both, a), provenance.joined([a, changed]))
+    (change,) = changes(provenance.merged(both, a), provenance.joined([a, changed]))
     assert change.startswith("the receiver's CPU") and change.endswith("in the pair of b")
