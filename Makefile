@@ -49,7 +49,7 @@ test-faults: .venv/.test-tools
 
 # The tests need bare guests, so this replaces a Vagrant lab that is up. After a failure it stays, to be looked at.
 test-vagrant: .venv/.test-tools vagrant-down vagrant-up
-	$(WITH_PASSWORD) $(BIN)/pytest -q tests/vagrant
+	$(WITH_PASSWORD) $(BIN)/pytest -q --exitfirst tests/vagrant
 	$(MAKE) vagrant-down
 
 .venv/.installed: requirements.txt analysis/pyproject.toml

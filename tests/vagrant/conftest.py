@@ -11,6 +11,7 @@ def lab():
         "tuning_profiles": {"balanced": balanced},
         "receiver_tuning": "septun2",
         "receiver_kernel_arguments": ["audit=0"],
+        "kernel_reboot_timeout": 300,
     }
     return Lab("vagrant", ROOT / "inventory/vagrant", "vagrant-receiver", "vagrant-sender", variables)
 
