@@ -26,8 +26,8 @@
     - name: Take the builds' PPAs out of apt's sources
       ansible.builtin.import_role: {name: suribench.lab.suricata_build, tasks_from: restore}
 
-    - name: Give the host up
+    - name: Give the host up, and put apt's daily jobs back as they were
       suribench.lab.trial_reset:
         role: "{{ 'receiver' if 'receivers' in group_names else 'sender' }}"
         interfaces: "{{ test_interfaces }}"
-        claim: release
+        claim: restore

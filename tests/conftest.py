@@ -1,9 +1,10 @@
+import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
-SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+SHARED_DATA = Path(os.environ.get("REFERENCE_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 
 
 @pytest.fixture(scope="session")
@@ -14,7 +15,7 @@ def shared_data(tmp_path_factory):
     def unpack(name):
         archive = SHARED_DATA / f"{name}.tar.gz"
         if not archive.exists():
-            pytest.skip(f"the reference data {archive.name} is not in ../shared/data")
+            pytest.skip(f"the reference data {archive.name} is not in {SHARED_DATA}")
         if not (root / name).exists():
             subprocess.run(["tar", "-xf", archive, "-C", root], check=True)
         return root / name

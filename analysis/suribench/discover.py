@@ -4,20 +4,59 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from .logs import read_console, trial_from_logs
+from .logs import add_detections, read_console, trial_from_logs
 from .logs.files import plain_name
 from .logs.trial import COUNTER_LOGS
 from .record import FactorValue, InputError, Trial
 from .store import read_trial
 
 BUILD_INFO = "build-info.txt"
+# The factor that holds the names of folders that are not written as key=value.
+FOLDER = "folder"
+# Names that plainly number a repetition, such as run3, or give its date and time.
+REPETITION = re.compile(
+    r"(r|run|rep|repeat|repetition|trial|sample|try|attempt|iter|iteration|round)[ _.#-]?\d+"
+    r"|(run[_-]?)?20\d\d-?\d\d-?\d\d[T_ -]?\d\d[\d:.hms_Z-]+",
+    re.IGNORECASE,
+)
 
 
 def find_trials(root: Path) -> list[Trial]:
-    return list(_walk(root, (), None, frozenset()))
+    trials = list(_walk(root, (), None, frozenset()))
+    _name_by_folder([trial for trial in trials if not trial.cell])
+    return trials
+
+
+def _name_by_folder(trials: list[Trial]) -> None:
+    """Trials with the same factors are repetitions only if the rest of their paths says no more than that."""
+    paths = {trial.id: tuple(trial.id.split("/")) for trial in trials}
+    numbers: dict[tuple[str, ...], set[int]] = defaultdict(set)
+    for path in paths.values():
+        for depth, name in enumerate(path):
+            if re.fullmatch(r"[0-9]{1,9}", name):
+                numbers[path[:depth]].add(int(name))
+    # 1, 2 and 3 count repetitions. 1, 2 and 4 are more likely threads.
+    counting = {parent for parent, found in numbers.items() if min(found) <= 1 and max(found) - min(found) < len(found)}
+
+    def says_more(path: tuple[str, ...], depth: int) -> bool:
+        name = path[depth]
+        is_count = name.isdecimal() and path[:depth] in counting and not any("repetition=" in part for part in path)
+        return not (name.partition("=")[1] and name.partition("=")[0].strip()) and not (
+            is_count or REPETITION.fullmatch(name)
+        )
+
+    names = {
+        id: "/".join(name for depth, name in enumerate(path) if says_more(path, depth)) for id, path in paths.items()
+    }
+    cells = {(frozenset(trial.factors.items()), names[trial.id]) for trial in trials}
+    if len(cells) > len({factors for factors, __ in cells}):
+        key = FOLDER if not any(FOLDER in trial.factors for trial in trials) else f"{FOLDER}_name"
+        for trial in trials:
+            trial.factors[key] = names[trial.id] or "."
 
 
 def _walk(folder: Path, names: tuple[str, ...], profiling: bool | None, above: frozenset[int]) -> Iterator[Trial]:
@@ -49,6 +88,8 @@ def _foreign_trial(folder: Path, names: tuple[str, ...], profiling: bool | None)
     repetition = named.pop("repetition", "")
     trial = trial_from_logs(folder, "/".join(names) or ".", {key: _typed(value) for key, value in named.items()})
     trial.repetition = int(repetition) if repetition.isdecimal() else None
+    if trial.status == "ok" and not trial.notes:
+        add_detections(trial, [*folder.glob("eve*.json*"), *folder.glob("fast.log*")])
     if trial.engine.profiling is None:
         trial.engine.profiling = profiling
     # Logs can show that a trial was not loss-free. They cannot show that it was: a backlog leaves no trace in them.

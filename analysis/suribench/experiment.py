@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -10,6 +11,7 @@ from typing import Any
 
 from .cells.cell import Cell
 from .cells.checksums import Mismatches, mismatches
+from .cells.detections import Change, changes, detects_less, loses_more, sighted_first
 from .cells.factors import factor_names, label, levels, marked, telling, varying
 from .cells.groups import Group, dividing_factors, group_by_traffic, naming
 from .cells.load_axis import LoadAxis, load_axis
@@ -21,8 +23,10 @@ from .cells.scaling import Step, scaling
 from .cells.sorting import make_cells
 from .cells.timeline import Curve, curves
 from .discover import find_trials
+from .logs import add_detections, trial_from_logs
 from .record import InputError, Trial
-from .search import ZERO_LOSS, Settings, searches_of
+from .recorded.flows import stored_copies
+from .search import CONFIRMATION, ZERO_LOSS, Settings, searches_of
 from .store import read_sweep, read_trials
 from .text import value_text
 
@@ -42,6 +46,7 @@ class Experiment:
         if self.is_search:
             for cell in self.cells:
                 cell.searches = searches_of(Settings(**self.sweep["search"]), cell.attempts)
+                cell.trace_packets = self.provenance.get("traces", {}).get(cell.factors.get("trace"), {}).get("packets")
             # Each cell has a rate of its own, so none had the same traffic as another.
             self.groups = [Group("", [cell], None) for cell in self.cells]
         else:
@@ -58,8 +63,24 @@ class Experiment:
 
     @cached_property
     def by_rate(self) -> list[Cell]:
-        """A search's cells, the fastest first."""
-        return sorted(self.cells, key=lambda cell: -(Rate(cell.searches, ZERO_LOSS).pps or 0))
+        """A search's cells, the fastest first, but none before one than which it detects less."""
+        return sighted_first(sorted(self.cells, key=lambda cell: -(Rate(cell.searches, ZERO_LOSS).pps or 0)))
+
+    def rivals(self, cell: Cell) -> list[Cell]:
+        """The measured cells that were offered the same traffic, in their order. In a search, the same trace."""
+        peers = self.by_rate if self.is_search else [s.cell for s in self.standings[self.group_of[cell]] if s.rank]
+        return [peer for peer in peers if peer.trials and peer.key(["trace"]) == cell.key(["trace"])]
+
+    def sees_more_than(self, cell: Cell) -> Cell | None:
+        """The first rival than which a cell detects less, for another reason than lost packets."""
+        rivals = self.rivals(cell) if cell.trials else []
+        return next((rival for rival in rivals if detects_less(cell, rival) and not loses_more(cell, rival)), None)
+
+    @cached_property
+    def detection_changes(self) -> dict[Cell, tuple[Cell, list[Change]]]:
+        """For each cell that detected other things than the first of its rivals: that one, and the changes."""
+        firsts = {cell: rivals[0] for cell in self.cells if cell in (rivals := self.rivals(cell))[1:]}
+        return {cell: (first, found) for cell, first in firsts.items() if (found := changes(first, cell))}
 
     @property
     def attempts(self) -> list[Trial]:
@@ -142,12 +163,32 @@ class Experiment:
         return [*naming(self.cells, dividing_factors(self.cells)), *self.configuration_factors]
 
 
+def _completed(trial: Trial, results: Path) -> Trial:
+    """A record from before lost time was measured also lacks the detections, which its raw logs may still hold."""
+    folder = results / "trials" / trial.id
+    if trial.status == "ok" and "lost_time_s" not in trial.measures and (folder / "stats.log").exists():
+        trial.flow_copies = stored_copies(folder)
+        if trial.probe.get("kind", CONFIRMATION) == CONFIRMATION:
+            with contextlib.suppress(InputError):
+                logged = trial_from_logs(folder, trial.id, {}, "stats.log")
+                trial.parsed, trial.measures["alerts_discarded"] = (
+                    logged.parsed,
+                    logged.measures.get("alerts_discarded"),
+                )
+                add_detections(trial, folder.iterdir())
+    return trial
+
+
 def _read(folder: Path) -> tuple[dict[str, Any], list[Trial]]:
     if not folder.is_dir():
         problem = "is a file" if folder.exists() else "does not exist"
         raise InputError(f"{folder} {problem}. Name the folder that holds the results or logs, unpacked.")
     try:
         sweep = read_sweep(folder)
-        return (sweep, read_trials(folder)) if sweep else ({}, find_trials(folder))
+        return (
+            (sweep, [_completed(trial, folder) for trial in read_trials(folder)])
+            if sweep
+            else ({}, find_trials(folder))
+        )
     except OSError as error:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}. Check its permissions.") from error

@@ -8,7 +8,7 @@ from pathlib import Path
 from .experiment import Experiment
 from .record import InputError
 from .report import render_report
-from .tables import PROFILE_TABLES, summary_table, trials_table, write_csv
+from .tables import PROFILE_TABLES, detections_table, summary_table, trials_table, write_csv
 from .terminal import terminal_text
 from .text import printable
 
@@ -26,7 +26,7 @@ def summarize(dir: Path | str, out: Path | str | None = None, baseline: Mapping[
         target.mkdir(parents=True, exist_ok=True)
         write_csv(trials_table(experiment), target / "trials.csv")
         write_csv(summary_table(experiment), target / "summary.csv")
-        for name, make in PROFILE_TABLES.items():
+        for name, make in {"detections": detections_table, **PROFILE_TABLES}.items():
             if not (table := make(experiment)).empty:
                 write_csv(table, target / f"{name}.csv")
         (target / "report.html").write_text(render_report(experiment), encoding="utf-8", errors="replace")

@@ -55,6 +55,10 @@ MEASURES = (
     "achieved_mbps",
     # Decoded, and then passed over because `stream.bypass` or a rule had given up the flow.
     "engine_bypassed",
+    # What the packet threads, or else the replays, lost to other work, steal and pauses.
+    "lost_time_s",
+    # Matches beyond the most that one packet may raise.
+    "alerts_discarded",
 )
 TIMINGS = ("start_s", "traffic_s", "stop_s")
 
@@ -83,6 +87,15 @@ class Thread:
 
 
 @dataclass
+class Signature:
+    """A rule that fired."""
+
+    alerts: int
+    revision: int = 0
+    message: str = ""
+
+
+@dataclass
 class Engine:
     """What the engine said about itself."""
 
@@ -106,11 +119,21 @@ class Trial:
     reason: str = ""
     # A failed trial that is the cell's answer, and is not tried again.
     out_of_memory: bool = False
+    # An invalid trial whose result something outside it could explain.
+    disturbed: bool = False
     measures: dict[str, int | float | None] = field(default_factory=dict)
     # None where the logs cannot tell. `shortfalls` says why not: "loss", "backlog", "memcap", "missed canaries".
     loss_free: bool | None = None
     shortfalls: list[str] = field(default_factory=list)
     flows_reused: bool | None = None
+    # Where they were, the number of distinct copies of the trace that were sent over and over.
+    flow_copies: int | None = None
+    # By sid, or by "gid:sid" where the gid is not 1. None where no log names the alerts that were counted.
+    signatures: dict[str, Signature] | None = None
+    # Events other than alerts, by type. One that is absent may not have been logged.
+    events: dict[str, int] = field(default_factory=dict)
+    # Transactions by protocol; flows, where its parser counts none. None where Suricata has no such counters.
+    parsed: dict[str, int] | None = None
     # What a reader of this trial's figures should know, such as that its log was cut off.
     notes: list[str] = field(default_factory=list)
     # Named counters behind `memcap_hits` and `lost_upstream`, the non-zero ones only.

@@ -12,7 +12,7 @@ import pandas as pd
 from .conclusions.findings import find
 from .conclusions.notices import notices
 from .experiment import Experiment
-from .tables import PROFILE_TABLES, summary_table, timeline_table, trials_table
+from .tables import PROFILE_TABLES, detections_table, summary_table, timeline_table, trials_table
 
 
 class Results:
@@ -35,6 +35,11 @@ class Results:
     def timeline(self) -> pd.DataFrame:
         """One row per cell, series and checkpoint: the factors, `series`, `seconds`, `median` and `trials`."""
         return timeline_table(self._experiment)
+
+    @cached_property
+    def detections(self) -> pd.DataFrame:
+        """One row per cell and signature, event type or parsed protocol, as in detections.csv."""
+        return detections_table(self._experiment)
 
     @cached_property
     def findings(self) -> pd.DataFrame:

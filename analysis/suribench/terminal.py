@@ -24,6 +24,7 @@ MEASURE_COLUMNS = {
     "dropped": "dropped",
     "bypassed": "bypassed",
     "loss %": "loss_percent",
+    "inspected %": "inspected_percent",
     "alerts": "alerts",
     "CPU %": "cpu_percent",
     "host CPU %": "host_cpu_percent",
@@ -31,7 +32,7 @@ MEASURE_COLUMNS = {
 }
 TEXT_COLUMNS = ("loss-free", "verdict")
 # In the order in which they give way to the factors.
-OPTIONAL_COLUMNS = ("MiB", "verdict", "sent", "bypassed")
+OPTIONAL_COLUMNS = ("MiB", "sent", "verdict", "bypassed", "dropped")
 
 Columns = dict[str, list[str]]
 
@@ -97,7 +98,7 @@ def _fitted(experiment: Experiment, cells: list[Cell], results: Columns) -> tupl
                 return lines, []
     numbers = [str(position + 1) for position in range(len(cells))]
     legend = [f"{position}: {experiment.label(cell)}" for position, cell in zip(numbers, cells, strict=True)]
-    return _lines([["cell", *numbers]], results, OPTIONAL_COLUMNS[:2]), _wrapped(legend)
+    return _lines([["cell", *numbers]], results, OPTIONAL_COLUMNS[:3]), _wrapped(legend)
 
 
 def _lines(factors: list[list[str]], results: Columns, without: Iterable[str]) -> list[str]:

@@ -9,6 +9,7 @@ from ...analysis.suribench.text import counted
 from ..plugin_utils.search.matrix import read_settings
 from ..plugin_utils.search.run import Run, without_rate
 from ..plugin_utils.sweep import provenance
+from ..plugin_utils.sweep.busy import Disturbances
 from ..plugin_utils.sweep.results import Choice, discard_pending, now, open_results
 from ..plugin_utils.sweep.step import Step
 
@@ -17,6 +18,7 @@ class ActionModule(Step):
     ARGUMENTS: ClassVar = {
         **Choice.ARGUMENTS,
         "attempts": {"type": "int", "required": True},
+        "busy_timeout_s": {"type": "float", "required": True},
         "sender_cpus": {"type": "list", "elements": "int", "default": []},
     }
 
@@ -27,7 +29,9 @@ class ActionModule(Step):
         folder, lines = open_results(design, found, Choice.of(args), asdict(settings))
         discard_pending(folder)
         cores = len(set(args["sender_cpus"])) or max(1, len(hosts.facts[hosts.sender]["cpus"]) - 1)
-        run = Run(settings, folder, now(), args["attempts"], cores)
+        run = Run(
+            settings, folder, now(), args["attempts"], cores, Disturbances(args["attempts"], args["busy_timeout_s"])
+        )
         self.keep("design", design)
         self.keep("run", {"folder": folder, "began": run.began})
         self.keep("search", run)

@@ -16,6 +16,10 @@ class ActionModule(Step):
         folder, lines, lost = self.kept("run")["folder"], [], {}
         # A search has no dispatcher.
         dispatcher = self.kept("dispatcher") if self.kept_file("dispatcher").exists() else None
+        if refusal := (dispatcher or self.kept("search")).refusal:
+            # For each trial's reason. The summary is not shown: it would read as a verdict.
+            suribench.summarize(folder)
+            raise InputError(refusal)
         if dispatcher:
             if not dispatcher.is_finished:
                 raise InputError("The sweep stopped before its last trial. Run the same command again to resume.")

@@ -19,8 +19,8 @@ class ActionModule(Step):
 
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         with self.changing("dispatcher") as dispatcher:
-            lines = dispatcher.drop_lost(args["alive"])
-            done = dispatcher.is_finished or self.host in dispatcher.lost
+            lines = dispatcher.drop_lost(args["alive"]) + dispatcher.drop_if_busy(self.host)
+            done = dispatcher.is_finished or self.host in dispatcher.lost or bool(dispatcher.refusal)
             trials = [] if done else dispatcher.orders(self.kept("design"))
             lane = dispatcher.lanes[self.host]
             lane.idle_since = None if trials else lane.idle_since or time.monotonic()

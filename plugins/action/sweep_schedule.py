@@ -20,6 +20,7 @@ WAITS = 150
 class ActionModule(Step):
     ARGUMENTS: ClassVar = {
         "attempts": {"type": "int", "required": True},
+        "busy_timeout_s": {"type": "float", "required": True},
         "tolerances": {"type": "dict", "required": True},
     }
 
@@ -34,7 +35,8 @@ class ActionModule(Step):
         )
 
         stored = read_trials(folder)
-        dispatcher = Dispatcher(self.kept("design", pairs[0]), pairs, folder, stored, run["began"], args["attempts"])
+        design, patience = self.kept("design", pairs[0]), (args["attempts"], args["busy_timeout_s"])
+        dispatcher = Dispatcher(design, pairs, folder, stored, run["began"], *patience)
         lines += dispatcher.settle()
         dispatcher.require_room()
         self.keep("dispatcher", dispatcher)
@@ -48,6 +50,8 @@ class ActionModule(Step):
         # The most turns that one pair can need: one for each attempt at each trial, and its waits for the others.
         rounds = len(dispatcher.schedule.blocks.owners) * args["attempts"] * len(pairs)
         turns = rounds * (len(dispatcher.labels) + WAITS * (len(pairs) > 1)) + 1
+        # Disturbed trials use up no attempt, and each takes more than a second.
+        turns = 2 * turns + args["busy_timeout_s"]
         say = "\n".join([*lines, _work_line(dispatcher, pairs)])
         return {"changed": True, "say": say, "spent": spent, "turns": math.ceil(turns ** (1 / 3))}
 

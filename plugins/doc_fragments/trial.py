@@ -19,4 +19,10 @@ options:
   dest:
     description: The folder on the controller that receives the logs.
     type: path
+  shared_kernel:
+    description: >-
+      Whether the hosts are containers of one machine. The controller, which may be that machine, then notes in O(dest)
+      which other processes use its CPUs during the task.
+    type: bool
+    default: false
 """

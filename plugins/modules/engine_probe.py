@@ -32,6 +32,7 @@ ready: {description: Whether traffic may be sent., type: bool, returned: when O(
 archive: {description: The logs on the host., type: str, returned: when O(step=read)}
 """
 
+import contextlib
 from datetime import datetime, timezone
 from typing import Any, Callable, Mapping
 
@@ -43,7 +44,7 @@ from ..module_utils.setups.bare import Bare
 from ..module_utils.setups.guest import GuestLost
 from ..module_utils.trial import claim, probe
 from ..module_utils.trial.folders import TrialFolder
-from ..module_utils.trial.job import run_job
+from ..module_utils.trial.job import FETCHING, run_job
 
 # As a trial's folder, for the same judge. The probe's watcher has a folder of its own, which may be in a guest.
 FETCHED = TrialFolder("receiver/fetched")
@@ -55,39 +56,37 @@ def arm(params: Mapping[str, Any]) -> dict[str, Any]:
         raise HostError("The receiver was reset during the search. Run the same command again to resume.")
     start = setup.folder.read("engine-start")
     FETCHED.create()
-    before = None if start["trouble"] or start["mismatches"] else ask(setup, probe.arm, params)
-    if before:
-        # A probe has one monitor, beside the engine, so a guest's clock need not be matched with ours.
-        start.pop("clock", None)
-        now = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
-        FETCHED.write("engine-start", {**start, **setup.with_own_counters(before), **setup.links(), "started": now})
-    return {"ready": bool(before)}
+    # A lost guest is a result, which stopping the setup records.
+    with contextlib.suppress(GuestLost):
+        if not start["trouble"] and not start["mismatches"] and (before := ask(setup, probe.arm, params)):
+            record = {**start, **setup.with_own_counters(before), **setup.links(), **setup.begin_probe(params, FETCHED)}
+            now = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
+            FETCHED.write("engine-start", {**record, "started": now})
+    return {"ready": FETCHED.has("engine-start")}
 
 
 def read(params: Mapping[str, Any]) -> dict[str, Any]:
     setup = setup_of(params["engine"])
-    after = FETCHED.has("engine-start") and ask(setup, probe.read, params)
-    if not after:
-        setup.stop(params["limits"])
-        return {"archive": setup.folder.pack()}
-    record, logs = after
+    with contextlib.suppress(GuestLost):
+        if FETCHED.has("engine-start") and (after := ask(setup, probe.read, params)):
+            return gather(setup, params["limits"], *after)
+    setup.stop(params["limits"])
+    return {"archive": setup.folder.pack()}
+
+
+def gather(setup: Bare, limits: Mapping[str, float], record: dict[str, Any], logs: dict[str, str]) -> dict[str, Any]:
     earlier = FETCHED.read("engine-start")["bypassed"]
     record["bypassed"] = {unit: count - earlier[unit] for unit, count in record["bypassed"].items()}
-    FETCHED.write("engine-stop", {**setup.with_own_counters(record), **setup.links(), "runs_on": True})
+    record = {**setup.with_own_counters(record), **setup.links(), **setup.end_probe(limits, FETCHED, logs)}
+    FETCHED.write("engine-stop", {**record, "runs_on": True})
     FETCHED.write("applied", setup.folder.read("applied"))
     if setup.folder.has("visits"):
         FETCHED.write("visits", setup.folder.read("visits"))
-    for name, content in logs.items():
-        (FETCHED.logs / name).write_text(content, encoding="utf-8")
     return {"archive": FETCHED.pack()}
 
 
 def ask(setup: Bare, function: Callable[..., Any], params: Mapping[str, Any]) -> Any:
-    try:
-        return setup.call(function, {**params, "engine": setup.inner_engine()})
-    except GuestLost:
-        # That is a result, which stopping the setup records.
-        return None
+    return setup.call(function, {**params, "engine": setup.inner_engine()})
 
 
 def take_step(params: Mapping[str, Any]) -> dict[str, Any]:
@@ -98,7 +97,7 @@ def take_step(params: Mapping[str, Any]) -> dict[str, Any]:
 def main() -> None:
     spec: dict[str, Any] = {name: {"type": "dict", "required": True} for name in ("engine", "traffic", "limits")}
     step = {"type": "str", "choices": ["arm", "read"], "required": True}
-    module = AnsibleModule({**spec, "step": step, "dest": {"type": "path"}})
+    module = AnsibleModule({**spec, "step": step, **FETCHING})
     run_job(module, lambda: take_step(module.params))
 
 

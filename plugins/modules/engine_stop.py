@@ -31,7 +31,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.setups import setup_of
 from ..module_utils.trial import claim
-from ..module_utils.trial.job import run_job
+from ..module_utils.trial.job import FETCHING, run_job
 
 
 def stop(params: Mapping[str, Any]) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def stop(params: Mapping[str, Any]) -> dict[str, Any]:
 
 def main() -> None:
     spec = {name: {"type": "dict", "required": True} for name in ("engine", "limits")}
-    module = AnsibleModule({**spec, "dest": {"type": "path"}})
+    module = AnsibleModule({**spec, **FETCHING})
     run_job(module, lambda: stop(module.params))
 
 

@@ -36,7 +36,7 @@ from typing import Any, Mapping
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.generators.sending import Sending
-from ..module_utils.trial.job import run_job
+from ..module_utils.trial.job import FETCHING, run_job
 from ..module_utils.trial.processes import forget, register
 
 
@@ -50,9 +50,7 @@ def send(params: Mapping[str, Any]) -> dict[str, Any]:
 
 def main() -> None:
     spec: dict[str, Any] = {name: {"type": "dict", "required": True} for name in ("traffic", "limits")}
-    module = AnsibleModule(
-        {**spec, "cpus": {"type": "list", "elements": "int", "default": []}, "dest": {"type": "path"}}
-    )
+    module = AnsibleModule({**spec, "cpus": {"type": "list", "elements": "int", "default": []}, **FETCHING})
     run_job(module, lambda: send(module.params))
 
 

@@ -47,7 +47,7 @@ from ..module_utils.generators.sending import Sending
 from ..module_utils.guard import refuse_unsafe
 from ..module_utils.trial import claim
 from ..module_utils.trial.folders import TrialFolder
-from ..module_utils.trial.job import run_job
+from ..module_utils.trial.job import FETCHING, run_job
 from ..module_utils.trial.packet_socket import listen
 from ..module_utils.trial.processes import detach, end_registered, registered
 from ..module_utils.waiting import wait_until
@@ -121,7 +121,7 @@ def main() -> None:
             **{name: {"type": "dict", "required": True} for name in ("traffic", "limits")},
             "nonce": {"type": "str", "required": True},
             "cpus": {"type": "list", "elements": "int", "default": []},
-            "dest": {"type": "path"},
+            **FETCHING,
         }
     )
     run_job(module, lambda: STEPS[module.params["step"]](module.params))

@@ -11,6 +11,7 @@ author: The suribench maintainers (!UNKNOWN)
 extends_documentation_fragment: [suribench.lab.results]
 options:
   attempts: {description: "How often this run tries a probe that gives no result.", type: int, required: true}
+  busy_timeout_s: {description: "For how long every trial may be disturbed.", type: float, required: true}
   sender_cpus: {description: "The replays' cores; by default all but one.", type: list, elements: int, default: []}
 """
 
@@ -19,4 +20,5 @@ EXAMPLES = """
   suribench.lab.search_open:
     root: results
     attempts: 3
+    busy_timeout_s: 60
 """

@@ -11,6 +11,7 @@ description:
 author: The suribench maintainers (!UNKNOWN)
 options:
   attempts: {description: "How often this run tries a repetition.", type: int, required: true}
+  busy_timeout_s: {description: "For how long every trial may be disturbed.", type: float, required: true}
   tolerances: {description: "As for M(suribench.lab.trial_commit).", type: dict, required: true}
 """
 
@@ -18,5 +19,6 @@ EXAMPLES = """
 - name: Share out the missing trials
   suribench.lab.sweep_schedule:
     attempts: 3
+    busy_timeout_s: 60
     tolerances: {unaccounted: 0, drain_s: 0.05}
 """

@@ -29,7 +29,7 @@ from typing import Any, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.trial.job import run_job
+from ..module_utils.trial.job import FETCHING, run_job
 from ..module_utils.trial.unattended import shelved
 
 
@@ -46,7 +46,7 @@ def main() -> None:
         {
             "ticket": {"type": "str", "required": True},
             "state": {"type": "str", "choices": ["fetched", "absent"], "required": True},
-            "dest": {"type": "path"},
+            **FETCHING,
         }
     )
     run_job(module, lambda: hand_over(module.params))

@@ -17,11 +17,12 @@ options:
   interfaces: {description: Its test interfaces., type: list, elements: str, required: true}
   claim:
     description:
-      - V(take) claims the host for this run.
+      - V(take) claims the host for this run. Until the claim ends, apt's daily jobs are skipped.
       - V(release) gives it up.
+      - V(restore) gives it up, and takes the condition that skips apt's jobs out of systemd.
       - V(check) only fails if another run holds it, and resets nothing. Check mode does the same.
     type: str
-    choices: [none, take, release, check]
+    choices: [none, take, release, restore, check]
     default: none
   take_over: {description: Whether to displace a run on another controller., type: bool, default: false}
   holder: {description: "This run, as the action plugin describes it.", type: dict, default: {}}
@@ -46,7 +47,7 @@ from typing import Any, Mapping
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.errors import HostError
-from ..module_utils.trial import claim, unattended
+from ..module_utils.trial import apt_timers, claim, unattended
 from ..module_utils.trial.folders import TrialFolder
 from ..module_utils.trial.processes import exclusive
 from ..module_utils.trial.reset import reset
@@ -66,8 +67,10 @@ def clear(params: Mapping[str, Any]) -> dict[str, Any]:
     changed = reset(role, params["interfaces"])
     if params["claim"] == "take":
         claim.take(params["holder"])
-    elif params["claim"] == "release" or not is_ours:
+    elif params["claim"] != "none" or not is_ours:
         claim.release()
+    if params["claim"] == "restore":
+        changed |= apt_timers.remove()
     return {"changed": changed, "run": run, "unfetched": unattended.tickets()}
 
 
@@ -84,7 +87,7 @@ def main() -> None:
         {
             "role": {"type": "str", "choices": ["receiver", "sender"], "required": True},
             "interfaces": {"type": "list", "elements": "str", "required": True},
-            "claim": {"type": "str", "choices": ["none", "take", "release", "check"], "default": "none"},
+            "claim": {"type": "str", "choices": ["none", "take", "release", "restore", "check"], "default": "none"},
             "take_over": {"type": "bool", "default": False},
             "holder": {"type": "dict", "default": {}},
             "displaced": {"type": "str"},
@@ -94,6 +97,8 @@ def main() -> None:
     try:
         with exclusive("claim"):
             result = clear({**module.params, "claim": "check"} if module.check_mode else module.params)
+        if module.params["claim"] == "take" and "run" in result:
+            apt_timers.hold()
     except (HostError, OSError) as error:
         module.fail_json(msg=str(error))
     module.exit_json(**result)

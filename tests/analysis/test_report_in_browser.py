@@ -103,8 +103,10 @@ def test_a_sweep_of_failures_shows_their_reasons(browser, show, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["study-2016", "suricata-outputs"])
-def test_reports_of_real_logs(show, shared_data, name):
-    assert {"ranking", "ledger", "packets", "alerts"} <= set(show(shared_data(name)))
+def test_reports_of_real_logs(request, shared_data, name):
+    # Without the data this skips, before `show` begins to expect a page.
+    logs = shared_data(name)
+    assert {"ranking", "ledger", "packets", "alerts"} <= set(request.getfixturevalue("show")(logs))
 
 
 def test_sections_on_setups_threads_generators_and_what_ran(browser, show, tmp_path):

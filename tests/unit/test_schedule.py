@@ -53,7 +53,7 @@ def sweep(folder, demands, pairs="A", *, decoded=steady, dies=(), stop_after=Non
     """Pairs take random turns. `decoded` gives None for an invalid trial; `dies` is (pair, after how many trials)."""
     designs = {pair: design(demands, pair, seed, arguments) for pair in pairs}
     dice, began = random.Random(seed), f"run {len(read_trials(folder))}"
-    dispatcher = Dispatcher(designs[pairs[0]], list(pairs), folder, read_trials(folder), began, 3)
+    dispatcher = Dispatcher(designs[pairs[0]], list(pairs), folder, read_trials(folder), began, 3, 0)
     dispatcher.settle()
     run = SimpleNamespace(orders=[], lines=[])
     batches = {pair: [] for pair in pairs}

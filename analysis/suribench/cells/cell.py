@@ -10,8 +10,8 @@ from math import isfinite
 
 import numpy as np
 
-from ..record import FactorValue, Trial
-from ..search import ZERO_LOSS, Search
+from ..record import FactorValue, Signature, Trial
+from ..search import CEILING, ZERO_LOSS, Search
 from ..stats import Floats, median_interval, quantile
 from ..text import value_text
 
@@ -25,6 +25,7 @@ PROFILERS = ("cpu", "syscalls")
 DECODED_PPS, PER_PACKET = "decoded_pps", "_per_packet"
 # The seconds of a drain that counted as a backlog; 0 for any other.
 BACKLOG = "backlog_s"
+INSPECTED = "inspected_percent"
 
 
 @dataclass(eq=False)
@@ -35,6 +36,8 @@ class Cell:
     overrides: Sequence[str] = ()
     attempts: list[Trial] = field(default_factory=list)
     searches: list[Search] = field(default_factory=list)
+    # In a search, the length of one pass of the trace.
+    trace_packets: int | None = None
     _samples: dict[str, Floats] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -73,6 +76,40 @@ class Cell:
     def out_of_memory(self) -> int:
         return sum(trial.out_of_memory and not trial.probe for trial in self.attempts)
 
+    @cached_property
+    def crashes(self) -> int:
+        """The attempts in which the engine died, hung or left no counters, other than for a lack of memory."""
+        return sum(trial.status == "failed" and not trial.out_of_memory for trial in self._with_engine)
+
+    @property
+    def engine_runs(self) -> int:
+        """The attempts that tell whether the engine survives."""
+        return sum(trial.status != "invalid" for trial in self._with_engine)
+
+    @property
+    def _with_engine(self) -> list[Trial]:
+        return [trial for trial in self.attempts if trial.probe.get("kind") != CEILING]
+
+    @property
+    def has_crashed(self) -> bool:
+        """Other logs without counters may as well have been copied wrongly."""
+        return bool(self.crashes and self.attempts[0].cell)
+
+    @cached_property
+    def version(self) -> str:
+        return next((trial.engine.version for trial in self.attempts if trial.engine.version), "")
+
+    @cached_property
+    def signatures(self) -> dict[str, Signature]:
+        """Each that fired in any valid trial, for its message and revision."""
+        return {sid: found for trial in self.trials for sid, found in (trial.signatures or {}).items()}
+
+    @cached_property
+    def rejected_rules(self) -> dict[str, str]:
+        """The reason for each, by "sid 5" or "line 7"."""
+        texts = dict.fromkeys(text for trial in self.attempts for text in trial.engine.rejected_rules)
+        return {rule: reason for rule, __, reason in (text.partition(": ") for text in texts)}
+
     @property
     def results(self) -> int:
         """How many trials gave an answer. Running out of memory is one."""
@@ -92,6 +129,8 @@ class Cell:
                 return known("achieved_pps")
             decoded, seconds = known("decoded"), known("traffic_s")
             return decoded / (seconds + (known("drain_s") or 0)) if decoded is not None and seconds else None
+        if measure == INSPECTED:
+            return inspected_percent(trial)
         if measure == BACKLOG:
             return known("drain_s") if "backlog" in trial.shortfalls else 0
         if measure.endswith(PER_PACKET):
@@ -123,7 +162,7 @@ class Cell:
     @property
     def loss_free(self) -> bool | None:
         """True only if every valid trial was; None where the trials cannot tell, or no packet could be lost."""
-        if self.short_trials or self.out_of_memory:
+        if self.short_trials or self.out_of_memory or (self.trials and self.has_crashed):
             return False
         return True if self.trials and not self.offline and all(trial.loss_free for trial in self.trials) else None
 
@@ -132,6 +171,8 @@ class Cell:
         """Such as "loss", or "backlog, memcap in 2 of 6". What follows from loss in every such trial goes unsaid."""
         if self.out_of_memory:
             return f"out of memory in {self.out_of_memory} of {self.results}"
+        if self.has_crashed:
+            return f"crashed in {self.crashes} of {self.engine_runs}"
         implied = FOLLOW_FROM_LOSS if self.shortfalls["loss"] == self.short_trials else ()
         text = ", ".join(sorted(name for name in self.shortfalls if name not in implied)) or "not loss-free"
         return text if self.short_trials == len(self.trials) else f"{text} in {self.short_trials} of {len(self.trials)}"
@@ -152,6 +193,12 @@ class Cell:
         sample = self.sample(measure)
         spread = quantile(sample, 0.75) - quantile(sample, 0.25)
         return len(sample) >= MIN_TRIALS_FOR_SPREAD and spread > max(share * self.median(measure), amount)
+
+
+def inspected_percent(trial: Trial) -> float | None:
+    """The share of the sent packets that were neither lost nor bypassed, by a filter or by the engine."""
+    sent, decoded, skipped = (trial.measures.get(name) for name in ("sent", "decoded", "engine_bypassed"))
+    return min(100 * (decoded - skipped) / sent, 100) if sent and decoded is not None and skipped is not None else None
 
 
 def accelerator_of(trial: Trial) -> str:

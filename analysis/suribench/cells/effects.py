@@ -60,8 +60,8 @@ class SmallestEffect:
             scale = min(scale, 100 - scale)
         elif measure in ("decoded", "dropped"):
             scale = min(reference.median("decoded", 0), reference.median("dropped", 0))
-        elif measure == "alerts" and len(set(reference.sample(measure))) == 1:
-            scale = 0  # a count that never varied has lost a detection if it falls by one
+        elif measure == "alerts":
+            return max(1, self.percent / 100 * scale)  # a threshold lets one more or one fewer through
         return max(self.floor(measure, reference), self.percent / 100 * scale)
 
     def hides_overload(self, cell: Cell) -> bool:
@@ -95,6 +95,6 @@ def change_text(measure: str, before: float, after: float) -> str:
     if not change:
         return "0"
     sign = "+" if change > 0 else "-"
-    if measure in ("loss_percent", "out_of_memory"):
+    if measure in ("loss_percent", "out_of_memory", "crashes", "heavy_loss", "hidden_shortfall"):
         return f"{sign}{number(abs(change))} points"
     return f"{sign}{number(100 * abs(change) / before)}%" if before else f"{sign}{number(abs(change))}"

@@ -20,6 +20,7 @@ TRAFFIC_FACTORS = (
     "pcap",
     "generator",
     "flows",
+    "flow_copies",
     "loops",
     "duration",
     "nics",

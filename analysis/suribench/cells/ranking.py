@@ -13,6 +13,7 @@ from ..stats import ALPHA, false_discovery_cutoff, p_exceeds, shown_close
 from ..stopping import ENOUGH_TRIALS
 from ..text import number
 from .cell import BACKLOG, Cell
+from .detections import changes_text, detects_less, loses_more, misses, sighted_first
 from .effects import EFFECT, all_know, has_runtime, worsening
 from .groups import Group
 
@@ -25,6 +26,7 @@ Verdict = Literal[
     "level",
     "undecided",
     "behind",
+    "detects less",
     "not loss-free",
     "too few trials",
     "only cell",
@@ -67,7 +69,7 @@ def rank(groups: Sequence[Group]) -> dict[Group, list[Standing]]:
 def falls_short(cell: Cell) -> bool:
     """Where no trial could be shown loss-free, a rare bad one is no ground for ranking the cell below its peers."""
     judged = any(trial.loss_free for trial in cell.trials)
-    return cell.short_trials > 0 and (judged or 2 * cell.short_trials >= len(cell.trials))
+    return cell.has_crashed or (cell.short_trials > 0 and (judged or 2 * cell.short_trials >= len(cell.trials)))
 
 
 class _Contest:
@@ -91,7 +93,7 @@ class _Contest:
             yield p[np.triu(span > EFFECT.floor(measure, self.cells[0]), k=1)]
 
     def standings(self, cutoff: float) -> list[Standing]:
-        ordered = self._ordered()
+        ordered = sighted_first(self._ordered())
         ranked = [Standing(cell, 1, "best" if len(ordered) > 1 else "only cell") for cell in ordered[:1]]
         place = 1
         for position, cell in enumerate(ordered[1:], start=2):
@@ -120,11 +122,15 @@ class _Contest:
             costs = [_telling_gap(m, least_behind, cell) if m == BACKLOG else cell.median(m, inf) for m in rest]
             beyond_strays = gap if gap > EFFECT.floor(first, least) else 0
             loss = _telling_gap(first, least, cell)
-            return falls_short(cell), loss, *costs, beyond_strays, cell.median("wrong_thread", 0)
+            return falls_short(cell), cell.has_crashed, loss, *costs, beyond_strays, cell.median("wrong_thread", 0)
 
         return sorted(self.cells, key=key)
 
     def _judge(self, ahead: Cell, cell: Cell, cutoff: float) -> tuple[Verdict, str]:
+        if detects_less(cell, ahead) and not loses_more(cell, ahead):
+            return "detects less", changes_text(misses(cell, ahead))
+        if cell.has_crashed and not ahead.has_crashed:
+            return "not loss-free", cell.shortfall_text
         gaps = [m for m in self.measures if worsening(m, ahead, cell) > EFFECT.of(m, ahead)]
         for measure in gaps:
             # Cost decides only between cells that both kept up, or that both did not.

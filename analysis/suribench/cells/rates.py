@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..record import Trial
 from ..search import PARTIAL_LOSS, ZERO_LOSS, Bounds, Search, rate
 from ..text import number
+from .cell import inspected_percent
 
 COLUMN_PREFIXES = {ZERO_LOSS: "zero_loss", PARTIAL_LOSS: "partial_loss"}
 
@@ -71,12 +71,6 @@ class Rate:
         yield f"{name}_inspected_percent", self.inspected_percent
         yield f"{name}_at_least", self.middle.at_least if self.pps else None
         yield f"{name}_limit", self.middle.limit
-
-
-def inspected_percent(trial: Trial) -> float | None:
-    """The share of the sent packets that were neither lost nor bypassed, by a filter or by the engine."""
-    sent, decoded, skipped = (trial.measures.get(name) for name in ("sent", "decoded", "engine_bypassed"))
-    return 100 * (decoded - skipped) / sent if sent and decoded is not None and skipped is not None else None
 
 
 def bits_text(bits: float | None) -> str:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..record import Trial
+from ..record import FactorValue, Trial
 from ..text import natural_order
 from .cell import Cell, accelerator_of
-from .factors import factor_names, fill_defaults, identity
+from .factors import alike, factor_names, fill_defaults, identity
+from .groups import TRAFFIC_FACTORS
+
+# Trials of other logs had other traffic if one was sent this many times the packets of another.
+UNLIKE_TRAFFIC = 1.25
 
 
 def make_cells(trials: Iterable[Trial], plan: Sequence[Mapping[str, Any]]) -> list[Cell]:
@@ -36,12 +41,51 @@ def make_cells(trials: Iterable[Trial], plan: Sequence[Mapping[str, Any]]) -> li
     cells = [*planned.values(), *others]
     for cell in cells:
         cell.attempts.sort(key=lambda trial: (trial.repetition or 0, trial.attempt or 0))
-    return [part for cell in cells for part in _by_accelerator(cell)]
+    # A sweep may be resumed after KVM came or went.
+    cells = [part for cell in cells for part in _split(cell, [*map(accelerator_of, cell.attempts)]).values()]
+    for name, trait in TRAITS.items():
+        cells = _told_apart(cells, name, trait)
+    return cells
 
 
-def _by_accelerator(cell: Cell) -> list[Cell]:
-    """A sweep may be resumed after KVM came or went. No median may span both."""
-    parts: dict[str, list[Trial]] = {}
-    for trial in cell.attempts:
-        parts.setdefault(accelerator_of(trial) or cell.accelerator, []).append(trial)
-    return [replace(cell, attempts=part, _samples={}) for part in parts.values()] if len(parts) > 1 else [cell]
+def flow_copies(trial: Trial, __: Cell) -> FactorValue:
+    """The probes of a search each have a rate of their own, and so their own number of copies."""
+    if trial.probe or trial.flows_reused is None or trial.factors.get("flows") == "shared":
+        return None
+    return (trial.flow_copies or "reused") if trial.flows_reused else "enough"
+
+
+def _version(trial: Trial, __: Cell) -> FactorValue:
+    return None if trial.cell else trial.engine.version
+
+
+def _packets_sent(trial: Trial, cell: Cell) -> FactorValue:
+    if trial.cell or trial.status != "ok" or not (sent := trial.measures.get("sent")):
+        return None
+    return next(int(first) for first in cell.sample("sent") if first * UNLIKE_TRAFFIC >= sent)
+
+
+# What no median may span, though no factor shows it. Where it differs, it becomes a factor of this name.
+TRAITS = {"flow_copies": flow_copies, "suricata_version": _version, "packets_sent": _packets_sent}
+
+
+def _told_apart(cells: list[Cell], name: str, trait: Callable[[Trial, Cell], FactorValue]) -> list[Cell]:
+    parts = {cell: _split(cell, [trait(trial, cell) for trial in cell.attempts]) for cell in cells}
+    # Cells that compete must have had the same traffic too.
+    others = set(factor_names(cells)) - set(TRAFFIC_FACTORS)
+    sets = alike(cells, but=others) if name in TRAFFIC_FACTORS else ([cell] for cell in cells)
+    if all(len({value for cell in peers for value in parts[cell] if value}) < 2 for peers in sets):
+        return cells
+    return [
+        replace(part, factors=part.factors | {name: value}) for cell in cells for value, part in parts[cell].items()
+    ]
+
+
+def _split(cell: Cell, values: Sequence[FactorValue]) -> dict[FactorValue, Cell]:
+    """By each attempt's value. Those without one go with the first that has one."""
+    usual, parts = next(filter(None, values), None), defaultdict(list)
+    for trial, value in zip(cell.attempts, values, strict=True):
+        parts[value or usual].append(trial)
+    if len(parts) < 2:
+        return {usual: cell}
+    return {value: replace(cell, attempts=part, _samples={}) for value, part in parts.items()}

@@ -31,12 +31,6 @@ def differences(
         for name, (baseline, candidate) in pairs.items()
         if candidate.trials and baseline.emulated != candidate.emulated
     ]
-    # The sender's memory decides this, and no factor shows it.
-    rows += [
-        (f"flows in {name}", *("reused" if cell.flows_reused else "distinct" for cell in pair))
-        for name, pair in pairs.items()
-        if {cell.flows_reused for cell in pair} == {True, False}
-    ]
     return pd.DataFrame(rows, columns=["fact", "baseline", "candidate"])
 
 

@@ -5,9 +5,12 @@ from __future__ import annotations
 from ..cells.cell import Cell
 from ..cells.factors import label, levels, marked
 from ..cells.groups import TRAFFIC_FACTORS
+from ..cells.sorting import flow_copies
 from ..experiment import Experiment
 from ..record import InputError
 from ..text import listed
+
+FLOWS = {"enough": "distinct", "reused": "reused"}
 
 
 def matching_factors(before: Experiment, after: Experiment) -> list[str]:
@@ -46,6 +49,20 @@ def require_same_traces(before: Experiment, after: Experiment) -> None:
             f"The trace {changed[0]} has other packets in {after.folder} than in {before.folder}, so their results "
             "cannot be compared. Run both with the same capture."
         )
+
+
+def require_same_flows(pairs: dict[str, tuple[Cell, Cell]]) -> None:
+    """Suricata takes a reused flow for retransmissions, and so does less work and raises fewer alerts."""
+    for name, pair in pairs.items():
+        old, new = (flow_copies(cell.trials[0], cell) if cell.trials else None for cell in pair)
+        # A record may say that flows were reused, and not how often.
+        if old and new and old != new and ("enough" in (old, new) or "reused" not in (old, new)):
+            made = [FLOWS.get(str(value), f"reused from {value} copies of the trace") for value in (old, new)]
+            raise InputError(
+                f"In {name}, the flows were {made[0]} in the baseline and {made[1]} in the candidate, so the results "
+                "cannot be compared. "
+                "Run both with the same sweep_flow_budget_mib, on senders with as much memory."
+            )
 
 
 def _trace_hashes(experiment: Experiment) -> dict[str, str]:

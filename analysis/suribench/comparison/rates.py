@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import inf, nan
 
-from ..cells.cell import Cell
+from ..cells.cell import INSPECTED, Cell
 from ..cells.effects import SmallestEffect
 from ..cells.rates import COLUMN_PREFIXES, Rate
-
-INSPECTED = "inspected_percent"
 
 
 def rate_rows(name: str, baseline: Cell, candidate: Cell, effect: SmallestEffect) -> Iterator[tuple[object, ...]]:

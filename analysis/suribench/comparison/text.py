@@ -12,8 +12,10 @@ from ..stopping import ENOUGH_TRIALS
 from ..text import aligned, counted, listed, number, printable
 from .outcome import Comparison, Outcome
 
-WORST_FIRST = ["regression", "too few trials", "better", "more alerts", "within noise", "same"]
+WORST_FIRST = ["regression", "crashed", "too few trials", "better", "more alerts", "within noise", "same"]
 LONGEST_FACT = 200
+MOST_SIGNATURES = 50
+SIGNATURE_CHANGES = ("removed", "changed", "added")
 MARKUP = re.compile(r"([\\`*_\[\]<>|&~$@#!:])")
 
 
@@ -21,6 +23,13 @@ def comparison_text(comparison: Comparison, markdown: bool = False) -> str:
     table, text = (_markdown_table, _escaped) if markdown else (_plain_table, printable)
     headline = _headline(comparison)
     blocks = [f"**{headline}**" if markdown else headline, table(_result_rows(comparison), (0, 1, 7))]
+    if len(signatures := comparison.signatures):
+        kinds = signatures.drop_duplicates(["sid", "change"])["change"].value_counts()
+        blocks.append(f"Signatures: {', '.join(f'{kinds.get(kind, 0)} {kind}' for kind in SIGNATURE_CHANGES)}.")
+        blocks.append(table(_signature_rows(comparison), (0, 1, 2, 5, 6)))
+        if len(signatures) > MOST_SIGNATURES:
+            blocks.append(f"The Python API has the other {counted(len(signatures) - MOST_SIGNATURES, 'row')}.")
+    blocks += [text(f"Note: {note}") for note in comparison.notes]
     if comparison.new_cells:
         blocks.append(text(f"Only in the candidate, and not judged: {listed(comparison.new_cells, 10)}."))
     facts = [[_shortened(value) for value in row] for row in comparison.differences.to_numpy().tolist()]
@@ -44,6 +53,8 @@ def _headline(comparison: Comparison) -> str:
         return f"No regression in {cells}.{doubt if worse else ''}"
     if comparison.outcome is Outcome.REGRESSION:
         return f"Regression in {table.loc[table['verdict'] == 'regression', 'cell'].nunique()} of {cells}."
+    if crashed := table.loc[table["verdict"] == "crashed", "cell"].nunique():
+        return f"No pass: Suricata crashed in the candidate, in {crashed} of {cells}. Its trials.csv has the reasons."
     doubtful = table[table["verdict"] == "too few trials"]
     if "zero_loss_pps" in set(table["measure"]):
         return (
@@ -73,6 +84,15 @@ def _result_rows(comparison: Comparison) -> list[list[str]]:
         p = "" if row["verdict"] == "same" or isnan(row["p"]) else f"{row['p']:.2g}"
         rows.append([row["cell"], row["measure"], number(before), number(after), change, trials, p, row["verdict"]])
     return rows
+
+
+def _signature_rows(comparison: Comparison) -> list[list[str]]:
+    rows = sorted(comparison.signatures.to_dict("records"), key=lambda row: SIGNATURE_CHANGES.index(row["change"]))
+    return [["cell", "sid", "change", "baseline", "candidate", "message", "note"]] + [
+        [row["cell"], row["sid"], row["change"], number(row["baseline"]), number(row["candidate"])]
+        + [_shortened(row[name]) for name in ("message", "note")]
+        for row in rows[:MOST_SIGNATURES]
+    ]
 
 
 def _shortened(value: str) -> str:

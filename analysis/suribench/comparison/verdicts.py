@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import comb, nan
 from typing import NamedTuple
 
@@ -20,10 +20,6 @@ SUSPICION = 0.1
 LARGE_LOSS_POINTS, LARGE_LOSS_P = 5, 0.025
 # Nor is a change noise that is this many times the range of the baseline's trials.
 LARGE_RANGES = 2
-# 100 for a trial that lost nothing and still was not loss-free, else 0.
-HIDDEN_SHORTFALL = "hidden_shortfall"
-# The percentage of trials that ran out of memory.
-OUT_OF_MEMORY = "out_of_memory"
 
 
 class _Cutoffs(NamedTuple):
@@ -65,6 +61,8 @@ class _Test:
             return "too few trials"
         change = worsening(self.measure, self.baseline, self.candidate)
         smallest = effect.of(self.measure, self.baseline)
+        if self.measure == "alerts" and not any(map(np.ptp, self.samples)):
+            smallest = 0  # a count that never varies has lost a detection if it falls by one
         if change > smallest and self.p_worse <= cutoffs.worse:
             return "regression"
         if -change > smallest and self.p_better <= cutoffs.better:
@@ -81,26 +79,11 @@ class _Test:
 
 def sweep_rows(pairs: dict[str, tuple[Cell, Cell]], effect: SmallestEffect) -> list[tuple[object, ...]]:
     tests = [test for name, pair in pairs.items() for test in _tests(name, *pair, effect)]
-    starved = [_out_of_memory_row(name, *pair) for name, pair in pairs.items() if _ran_out_of_memory(*pair)]
-    return [*starved, *_rows(tests, effect)]
+    return list(_rows(tests, effect))
 
 
 def _ran_out_of_memory(baseline: Cell, candidate: Cell) -> bool:
     return bool(baseline.results and candidate.results and (baseline.out_of_memory or candidate.out_of_memory))
-
-
-def _out_of_memory_row(name: str, baseline: Cell, candidate: Cell) -> tuple[object, ...]:
-    """One such trial is enough where the baseline had none: it is no noise."""
-    samples = [np.repeat([0.0, 100.0], [len(cell.trials), cell.out_of_memory]) for cell in (baseline, candidate)]
-    before, after = (float(sample.mean()) for sample in samples)
-    p = p_exceeds(samples)[(0, 1) if after > before else (1, 0)]
-    if after == before:
-        verdict = "same"
-    elif p <= ALPHA / 2 or not before:
-        verdict = "regression" if after > before else "better"
-    else:
-        verdict = "within noise"
-    return name, OUT_OF_MEMORY, before, after, baseline.results, candidate.results, p, verdict
 
 
 def _rows(tests: list[_Test], effect: SmallestEffect) -> Iterator[tuple[object, ...]]:
@@ -145,17 +128,10 @@ def _tests(name: str, baseline: Cell, candidate: Cell, effect: SmallestEffect) -
     for measure in [*losses, *([] if loses_less else costs), "alerts"]:
         if measure == losses[0] or (baseline.knows(measure) and candidate.knows(measure)):
             yield _Test(name, measure, baseline, candidate)
-    if candidate.shortfalls.keys() - {"loss"} and not (baseline.median("dropped", 0) or candidate.median("dropped", 0)):
-        yield _Test(name, HIDDEN_SHORTFALL, _hidden_shortfalls(baseline), _hidden_shortfalls(candidate))
 
 
 def _wider_cpu(*cells: Cell) -> str:
     return "setup_cpu_percent" if has_runtime(cells) and not all_know(cells, "host_cpu_percent") else "host_cpu_percent"
-
-
-def _hidden_shortfalls(cell: Cell) -> Cell:
-    trials = [replace(t, measures={HIDDEN_SHORTFALL: 100 * bool(set(t.shortfalls) - {"loss"})}) for t in cell.trials]
-    return Cell(cell.factors, attempts=trials)
 
 
 def _row(test: _Test, verdict: str) -> tuple[object, ...]:

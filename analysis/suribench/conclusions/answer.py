@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from ..cells.cell import Cell
+from ..cells.detections import changes_text, misses
 from ..cells.factors import label, levels
 from ..cells.ranking import OPEN, Standing, falls_short
 from ..cells.rates import Rate, bits_text
@@ -25,7 +26,8 @@ def answer(experiment: Experiment) -> list[str]:
     measured = [cell for cell in experiment.cells if cell.trials]
     starved = _out_of_memory(experiment)
     if not measured:
-        return starved or ["There is no valid trial."]
+        busy = experiment.attempts and all(trial.disturbed for trial in experiment.attempts)
+        return starved or [f"There is no valid trial{': the machine was too busy to measure Suricata' * bool(busy)}."]
     # A profiler slows the engine, so its trials speak only where there are no others.
     profiled = all(cell.profiler for cell in measured)
     measured = [cell for cell in measured if profiled or not cell.profiler]
@@ -52,7 +54,7 @@ def answer(experiment: Experiment) -> list[str]:
 
 
 def _rates(experiment: Experiment) -> Iterator[str]:
-    slowest = Rate(experiment.by_rate[-1].searches, ZERO_LOSS)
+    slowest = min((Rate(cell.searches, ZERO_LOSS) for cell in reversed(experiment.by_rate)), key=lambda r: r.pps or 0)
     for cell in experiment.by_rate[:MOST_SENTENCES]:
         found, name = Rate(cell.searches, ZERO_LOSS), experiment.label(cell) if experiment.varying else "Suricata"
         if not found.middle.settled:
@@ -64,7 +66,10 @@ def _rates(experiment: Experiment) -> Iterator[str]:
             times = f" That is {found.pps / (slowest.pps or 1):.1f} times the slowest cell's rate." if ahead else ""
             limit = f" The limit was {found.middle.limit}, and not Suricata." if found.middle.at_least else ""
             speed = f"{found.text} packets/s ({bits_text(found.bits(found.pps))})"
-            yield f"{name} takes {speed} without loss{inspected}.{times}{limit}"
+            if rival := experiment.sees_more_than(cell):
+                times = f" It detects less than {experiment.label(rival)}: {changes_text(misses(cell, rival))}."
+            crashes = f" But it {cell.shortfall_text} probes." if cell.has_crashed else ""
+            yield f"{name} takes {speed} without loss{inspected}.{crashes}{times}{limit}"
         elif found.middle.failed:
             yield f"{name} is not loss-free even at the lowest rate: {found.middle.limit}."
         else:
@@ -105,6 +110,8 @@ def _overall(experiment: Experiment, contests: list[list[Standing]]) -> Iterator
         sentence = f"No configuration ranks first under {loads}"
     if losers:
         sentence += f"; {_named(experiment, losers)} {_verb(losers, 'is', 'are')} behind under each"
+    if blind := next((standing for standing in standings if standing.verdict == "detects less"), None):
+        sentence += f"; {experiment.configuration(blind.cell)} detects less: {blind.gap}"
     few = any(standing.verdict == "too few trials" for standing in standings)
     yield sentence + (", on too few trials to be sure." if few else ".")
 
@@ -116,13 +123,15 @@ def _contest(experiment: Experiment, traffic: str, ranked: list[Standing]) -> st
     parts = [f"{_named(experiment, first)} {_lead(ranked, len(first))}"]
     if all(falls_short(standing.cell) for standing in ranked):
         parts[0] += ", though none is loss-free"
-    for standing in [*rest[:1], *rest[1:][-1:]]:
-        verb = "is not loss-free:" if standing.verdict == "not loss-free" else "has"
+    blind = [standing for standing in rest if standing.verdict == "detects less"][:1]
+    named = [standing for standing in rest if standing in (*rest[:1], *blind, *rest[-1:])]
+    for standing in named:
+        verb = {"not loss-free": "is not loss-free:", "detects less": "detects less:"}.get(standing.verdict, "has")
         parts.append(
             f"{experiment.configuration(standing.cell)} {verb} {standing.gap}{DOUBTS.get(standing.verdict, '')}"
         )
-    if len(rest) > 2:
-        parts[-1] += f", with {counted(len(rest) - 2, 'other')} in between"
+    if len(rest) > len(named):
+        parts[-1] += f", with {counted(len(rest) - len(named), 'other')} in between"
     return f"{f'With {traffic}: ' if traffic else ''}{'; '.join(parts)}."
 
 
@@ -143,11 +152,12 @@ def _capacities(experiment: Experiment, profiled: bool) -> Iterator[str]:
             continue
         kept_up = list(takewhile(lambda cell: cell.loss_free, cells))
         reach = f"{axis.title}={number(axis.position[kept_up[-1]])}"
+        name = f"{name}, which detects less," if any(map(experiment.sees_more_than, kept_up)) else name or "Suricata"
         if len(kept_up) == len(cells):
-            yield f"{name or 'Suricata'} is loss-free up to {reach}, the highest measured."
+            yield f"{name} is loss-free up to {reach}, the highest measured."
         else:
             beyond = number(axis.position[cells[len(kept_up)]])
-            yield f"{name or 'Suricata'} is loss-free up to {reach}, and not at {beyond}."
+            yield f"{name} is loss-free up to {reach}, and not at {beyond}."
 
 
 def _outcome(experiment: Experiment, cell: Cell) -> str:
@@ -155,6 +165,8 @@ def _outcome(experiment: Experiment, cell: Cell) -> str:
     if cell.offline and cell.knows("achieved_pps"):
         facts.append(f"{number(cell.median('achieved_pps'))} packets/s")
     verdict = {True: "; loss-free", False: f"; not loss-free ({cell.shortfall_text})", None: ""}[cell.loss_free]
+    if discarded := cell.median("alerts_discarded", 0):
+        verdict += f", but Suricata discarded {number(discarded)} alerts"
     return f"{experiment.label(cell) if experiment.varying else 'Packets'}: {', '.join(facts)}{verdict}."
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from ..cells.cell import Cell
+from ..cells.detections import changes_text, misses
 from ..cells.threads import balance
 from ..experiment import Experiment
 from ..logs import parse_console
@@ -71,6 +72,49 @@ def out_of_memory(cell: Cell, __: Experiment) -> str | None:
 
 
 @finding(
+    "Suricata crashed",
+    "A sensor that dies inspects nothing, so these cells are not loss-free, whatever the surviving trials show. "
+    "Read `console.log` in a failed trial's folder.",
+)
+def crashed(cell: Cell, __: Experiment) -> str | None:
+    if not cell.has_crashed:
+        return None
+    reason = next(trial.reason for trial in cell.attempts if trial.status == "failed" and not trial.out_of_memory)
+    return f"in {cell.crashes} of {cell.engine_runs} attempts, first with: {reason.rstrip('.')}"
+
+
+@finding(
+    "Some cells detect less than others on the same traffic and rules",
+    "They save CPU by seeing less, so they never rank above a cell that sees more. Look at the stream depth, the body "
+    "limits, bypass, the parsers that are off, and rejected rules.",
+)
+def detects_less(cell: Cell, experiment: Experiment) -> str | None:
+    rival = experiment.sees_more_than(cell)
+    return f"against {experiment.label(rival)}, {changes_text(misses(cell, rival))}" if rival else None
+
+
+@finding(
+    "The cells did not detect the same things",
+    "Their speeds are those of different work. The section Detections lists the differences, and the rejected rules.",
+)
+def detections_differ(cell: Cell, experiment: Experiment) -> str | None:
+    first, found = experiment.detection_changes.get(cell, (cell, []))
+    # Where packets were lost, the counts differ by chance.
+    if not found or experiment.sees_more_than(cell) or any("loss" in side.shortfalls for side in (cell, first)):
+        return None
+    return f"against {experiment.label(first)}, {changes_text(found)}"
+
+
+@finding(
+    "Suricata discarded alerts",
+    "More rules matched one packet than its alert queue holds, so the alert counts are too low. Raise "
+    "`packet-alert-max`, or remove rules that match nearly everything.",
+)
+def alerts_discarded(cell: Cell, __: Experiment) -> str | None:
+    return _occurred(cell, "alerts_discarded", "alerts discarded (detect.alert_queue_overflow)")
+
+
+@finding(
     "Suricata did not start the threads that were asked for",
     "These trials are not of the thread model that their factors name. Look for a `config.threading` or `af-packet` "
     "setting that overrides the counts.",
@@ -93,8 +137,8 @@ def sender_bottleneck(cell: Cell, __: Experiment) -> str | None:
         return None
     named_rate = cell.factors.get("pps")
     missed = []
-    # A sweep has already judged the rate of its valid trials.
-    for trial in (trial for trial in cell.attempts if not (trial.cell and trial.status == "ok")):
+    # A sweep has already judged the rate of its valid trials, and a disturbed one says nothing of the sender.
+    for trial in (trial for trial in cell.attempts if not (trial.cell and (trial.status == "ok" or trial.disturbed))):
         wanted, achieved = trial.measures.get("wanted_pps") or named_rate, trial.measures.get("achieved_pps")
         if isinstance(wanted, int | float) and achieved and achieved < RATE_MISSED_BELOW * wanted:
             missed.append((achieved, wanted))

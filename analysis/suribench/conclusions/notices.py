@@ -7,14 +7,28 @@ from collections.abc import Iterator
 
 from ..cells.cell import Cell
 from ..cells.pairs import pair_notices
+from ..discover import FOLDER
 from ..experiment import Experiment
 from ..stopping import ENOUGH_TRIALS
 from ..text import counted, leaves, listed
+from .complaints import complaints
 
 
 def notices(experiment: Experiment) -> list[str]:
-    sources = (_of_engines, _of_provenance, _of_pairs, _of_trials, _of_cells)
+    sources = (_of_engines, _of_provenance, _of_pairs, complaints, unmeasured, _of_trials, _of_cells)
     return list(dict.fromkeys(notice for source in sources for notice in source(experiment)))
+
+
+def unmeasured(experiment: Experiment) -> Iterator[str]:
+    """What trials that an earlier release stored cannot know."""
+    earlier = [t for t in experiment.attempts if t.cell and t.status == "ok" and "lost_time_s" not in t.measures]
+    if earlier:
+        unnamed = any(trial.signatures is None for cell in experiment.cells for trial in cell.trials)
+        yield (
+            f"An earlier suribench stored {counted(len(earlier), 'trial')} without measuring the time lost to other "
+            "work and to pauses. They cannot tell whether a busy host caused their loss"
+            f"{', or which signatures fired' * unnamed}."
+        )
 
 
 def _of_engines(experiment: Experiment) -> Iterator[str]:
@@ -48,8 +62,6 @@ def _of_provenance(experiment: Experiment) -> Iterator[str]:
         subject = f"{' '.join(path[:-1])}: " if len(path) > 1 else ""
         if path[-1] == "notes":
             yield from (subject + item for item in items)
-        elif path[-1] == "rejected":
-            yield f"{subject}Suricata rejected {counted(len(items), 'rule')}: {_brief(items)}."
         elif path[-1] == "not_applied":
             yield f"{subject}not applied on this host: {listed(items, 12)}."
 
@@ -63,10 +75,6 @@ def _of_pairs(experiment: Experiment) -> Iterator[str]:
 
 def _of_trials(experiment: Experiment) -> Iterator[str]:
     attempts = experiment.attempts
-    if not any(path[-1] == "rejected" and value for path, value in leaves(experiment.provenance)):
-        rejected = list(dict.fromkeys(rule for trial in attempts for rule in trial.engine.rejected_rules))
-        if count := max((trial.engine.rules_rejected or 0 for trial in attempts), default=0) or len(rejected):
-            yield f"Suricata rejected {counted(count, 'rule')}{': ' if rejected else ''}{_brief(rejected)}."
     statuses = Counter(trial.status for trial in attempts if trial.status != "ok")
     if statuses:
         left_out = listed([counted(count, f"{status} trial") for status, count in statuses.items()])
@@ -96,25 +104,13 @@ def _of_cells(experiment: Experiment) -> Iterator[str]:
         yield f"Fewer valid trials than planned{where}."
     if few := sum(0 < len(cell.trials) < ENOUGH_TRIALS for cell in cells):
         yield f"No 95% interval for {counted(few, 'cell')}: one needs {ENOUGH_TRIALS} valid trials."
-    for cell in cells:
-        # Numbered folders are plainly repetitions; differently named ones may have been meant as configurations.
-        names = {_without_digits(trial.id) for trial in cell.attempts if not trial.cell and trial.repetition is None}
-        if len(names) > 1:
-            yield (
-                f"{listed([trial.id for trial in cell.attempts])} count as repetitions of one cell. "
-                "To compare them, name their folders key=value, such as setup=docker."
-            )
-            break
+    if FOLDER in experiment.varying:
+        yield (
+            "Folders that are not named key=value count as different cells. "
+            "If some are repetitions of one, name them repetition=1, repetition=2 and so on."
+        )
 
 
 def _reused_flows(cell: Cell) -> bool:
     probes = (probe for search in cell.searches for probe in search.evidence)
     return cell.flows_reused or any(probe.flows_reused for probe in probes)
-
-
-def _without_digits(text: str) -> str:
-    return "".join(char for char in text if not char.isdigit())
-
-
-def _brief(rules: list[str]) -> str:
-    return listed([rule.rstrip(".") if len(rule) <= 140 else f"{rule[:137]}..." for rule in rules])

@@ -49,11 +49,21 @@ class Counters:
             "decoded_bytes": count("decoder.bytes", 0),
             "dropped": count("capture.kernel_drops", 0) if live else None,
             "alerts": count("detect.alert", 0),
+            "alerts_discarded": count("detect.alert_queue_overflow"),
             "engine_bypassed": sum(count(name, 0) for name in BYPASS_COUNTERS),
             "memcap_hits": sum(self.memcaps.values()),
             # Releases that have flow.wrk.* also have this counter.
             "wrong_thread": count("tcp.pkt_on_wrong_thread", 0 if self._has("flow.wrk.") else None),
         }
+
+    @property
+    def parsed(self) -> dict[str, int] | None:
+        found = Counter[str]()
+        for name, count in self.totals.items():
+            kind, __, protocol = name.rpartition(".")
+            if kind in ("app_layer.flow", "app_layer.tx") and not protocol.startswith("failed"):
+                found |= Counter({protocol: count})
+        return dict(sorted(found.items())) if self._has("app_layer.") else None
 
     def since(self, earlier: Counters) -> Counters:
         """What an engine that runs on has counted since an earlier record."""

@@ -81,10 +81,12 @@ def _table(stats: dict[str, Any]) -> Table:
 
 
 def _flatten(counters: dict[str, Any]) -> dict[str, int]:
-    """Counters two levels deep, such as tcp.sessions. The hundreds of deeper ones are protocol details."""
+    """Counters two levels deep, such as tcp.sessions, and the parsers' own. The hundreds of others are details."""
+    layer = counters.get("app_layer")
+    parsers = {f"app_layer.{kind}": layer.get(kind) for kind in ("flow", "tx")} if isinstance(layer, dict) else {}
     return {
         f"{group}.{name}": int(value)
-        for group, values in counters.items()
+        for group, values in (counters | parsers).items()
         if isinstance(values, dict) and group != "threads"
         for name, value in values.items()
         if type(value) in NUMBERS

@@ -18,6 +18,7 @@ COUNTER_LOGS = ("eve.json", "stats.log")
 COUNTERS_BEFORE = "stats-before.log"
 CONSOLE_LOGS = ("console.log", "suricata.log")
 FIRST_WITH_WRONG_THREAD = (4, 1)
+FIRST_COUNTING_PARSERS, FIRST_COUNTING_DISCARDS = (3, 2), (6, 0, 6)
 FIRST_WITH_BYPASS, FIRST_COUNTING_BYPASS = (3, 2), (5, 0)
 # Stray frames, such as ARP and LLDP, that the engine may see beyond those sent.
 SURPLUS_TOLERANCE = 0.01
@@ -95,11 +96,15 @@ def _add_replays(trial: Trial, replays: list[Replay]) -> None:
 
 def _add_counters(trial: Trial, counters: Counters, traffic_began_uptime: float | None) -> None:
     trial.measures.update(counters.measures())
-    release = tuple(map(int, re.findall(r"\d+", trial.engine.version or "")[:2]))
+    release = tuple(map(int, re.findall(r"\d+", trial.engine.version or "")[:3]))
     if trial.measures["wrong_thread"] is None and release >= FIRST_WITH_WRONG_THREAD:
         trial.measures["wrong_thread"] = 0
     if release and FIRST_WITH_BYPASS <= release < FIRST_COUNTING_BYPASS:
         trial.measures["engine_bypassed"] = None
+    # stats.log omits zeros.
+    if trial.measures["alerts_discarded"] is None and release >= FIRST_COUNTING_DISCARDS:
+        trial.measures["alerts_discarded"] = 0
+    trial.parsed = counters.parsed or ({} if release >= FIRST_COUNTING_PARSERS else counters.parsed)
     trial.memcaps = counters.memcaps
     trial.threads = counters.threads
     trial.series = counters.series(traffic_began_uptime)

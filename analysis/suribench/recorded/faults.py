@@ -18,8 +18,13 @@ def ran_out_of_memory(start: Record, stop: Record, ending: Record) -> bool:
     """The kernel killed something for memory, and what died of SIGKILL was not killed by us."""
     if stop.get("guest_trouble"):
         return stop["guest_trouble"] == "died" and stop["oom_kills"] > 0
-    killed_by_us = ending.get("expired") or {"hung", "timed out"} & set(_troubles(start, stop).values())
-    return ending.get("status") == -signal.SIGKILL and ending.get("oom_kills", 0) > 0 and not killed_by_us
+    killed = ending.get("status") == -signal.SIGKILL and ending.get("oom_kills", 0) > 0
+    return killed and not missed_a_deadline(start, stop, ending)
+
+
+def missed_a_deadline(start: Record, stop: Record, ending: Record) -> bool:
+    troubles = {*_troubles(start, stop).values(), stop.get("guest_trouble")}
+    return bool(ending.get("expired") or troubles & {"hung", "timed out"})
 
 
 def engine_failure(trial: Trial, start: Record, stop: Record, ending: Record) -> str | None:
@@ -39,10 +44,8 @@ def engine_failure(trial: Trial, start: Record, stop: Record, ending: Record) ->
     return None
 
 
-def disturbance(start: Record, stop: Record, drained: Record, run: Record, samples: list[Record]) -> str | None:
-    """What happened that would pass for the engine's own loss or cost."""
-    if drained.get("paused"):
-        return "Suricata was stopped by a signal for a while."
+def disturbance(start: Record, stop: Record, run: Record, samples: list[Record]) -> str | None:
+    """What broke that would pass for the engine's own loss or cost."""
     if any(process.get("paused") for process in run.get("replays", ())):
         return "The sender was stopped by a signal."
     for name, changes in stop.get("carrier_changes", {}).items():

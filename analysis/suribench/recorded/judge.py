@@ -5,11 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..ledger import close_ledger
-from ..logs import trial_from_logs
+from ..logs import add_detections, trial_from_logs
 from ..record import Status, Trial
 from ..search import CEILING
 from . import faults, resources
 from .faults import Record
+from .flows import reused_copies
+from .interference import interference
+from .lost_time import LostTime, lost_times, read_stalls
 from .profile import add_profile
 from .sending import READERS, Sending, joined
 from .upstream import add_upstream, transmitted
@@ -18,7 +21,10 @@ from .upstream import add_upstream, transmitted
 BACKLOG_SHARE, BACKLOG_CEILING_S = 0.02, 0.25
 # How long a task may have been running on a host before it notes its visit.
 VISIT_S = 1
+# A receiver that has stood still for this long may be why a deadline has passed.
+LONG_STALL_S = 1
 OF_SENDER = ("sent", "achieved_pps", "achieved_mbps", "traffic_s")
+ONLY_IN_STATS_LOG = ("decoded_bytes", "alerts", "alerts_discarded", "wrong_thread", "engine_bypassed")
 # What remains true of a trial whose engine left no final counters.
 WITHOUT_ENGINE = (
     *OF_SENDER,
@@ -47,14 +53,20 @@ def judge(folder: Path) -> Trial:
     trial = _as_started(folder, asked, start, window)
     trial.measures["stop_s"] = stop.get("stop_s")
 
+    if not asked["traffic"]["interfaces"] and start["trouble"] == "died" and ending.get("status") == 0:
+        return _without_engine(trial, "invalid", "Suricata had read the whole capture before it could be timed.")
     if failure := faults.engine_failure(trial, start, stop, ending) or (
         trial.reason if trial.status == "failed" else None
     ):
+        stalled_s = max((stall.seconds for stall in read_stalls(folder, "receiver") if stall.name == "host"), default=0)
+        if stalled_s > LONG_STALL_S and faults.missed_a_deadline(start, stop, ending):
+            trial.disturbed = True
+            return _without_engine(trial, "invalid", f"The whole receiver was paused for {stalled_s:.1f} s.")
         trial.out_of_memory = faults.ran_out_of_memory(start, stop, ending)
         return _without_engine(trial, "failed", failure)
     if mismatches := start["mismatches"] + stop["mismatches"]:
         return _without_engine(trial, "invalid", f"Not in force: {'; '.join(mismatches)}.")
-    if disturbance := faults.disturbance(start, stop, _record(folder, "engine-drained"), run, samples[0] + samples[1]):
+    if disturbance := faults.disturbance(start, stop, run, samples[0] + samples[1]):
         return _without_engine(trial, "invalid", disturbance)
     if host and any(0 < t - host.began < host.seconds + VISIT_S for t in _record(folder, "visits").get("at", ())):
         return _without_engine(trial, "invalid", "Another run's task ran on the receiver during the traffic.")
@@ -66,6 +78,8 @@ def judge(folder: Path) -> Trial:
     trial.measures.update(bypassed=stop["bypassed"]["packets"], bypassed_bytes=stop["bypassed"]["bytes"])
     if "capture" in stop:
         _take_capture_counters(trial, start["capture"], stop["capture"])
+    if not stop.get("runs_on"):
+        add_detections(trial, folder.iterdir(), asked["engine"]["event_types"])
     add_upstream(trial, *counters, sending.answers)
     if signals := asked["traffic"].get("signals"):
         # The frames that started several senders are our own.
@@ -85,11 +99,19 @@ def judge(folder: Path) -> Trial:
     if fault or not window or not host:
         trial.status = "invalid"
         trial.reason = fault or "The receiver's monitor missed the start or the end of traffic."
-        return trial
+    else:
+        trial.status, trial.reason = "ok", ""
+        trial.shortfalls = _shortfalls(trial, window if sending.span else None, asked["tolerances"]["drain_s"])
+        trial.loss_free = not trial.shortfalls
+    return _unless_disturbed(trial, lost_times(folder, host, asked["shared_kernel"]), asked)
 
-    trial.status, trial.reason = "ok", ""
-    trial.shortfalls = _shortfalls(trial, window if sending.span else None, asked["tolerances"]["drain_s"])
-    trial.loss_free = not trial.shortfalls
+
+def _unless_disturbed(trial: Trial, losses: list[LostTime], asked: Record) -> Trial:
+    """That takes the place of any other fault: on a busy machine the sender misses its rate too."""
+    trial.measures["lost_time_s"] = round(max((lost.seconds for lost in losses), default=0), 3)
+    if reason := interference(trial, losses, asked["tolerances"]["lost_time"]):
+        trial.status, trial.reason, trial.disturbed = "invalid", reason, True
+        trial.shortfalls, trial.loss_free = [], None
     return trial
 
 
@@ -100,13 +122,15 @@ def _ceiling(folder: Path, asked: Record) -> Trial:
     _identify(trial, asked)
     if not trial.measures["achieved_pps"]:
         trial.status, trial.reason = "failed", "The sender failed: tcpreplay ended before its summary."
-    return trial
+        return trial
+    return _unless_disturbed(trial, lost_times(folder, None, asked["shared_kernel"]), asked)
 
 
 def _take_capture_counters(trial: Trial, before: Record, after: Record) -> None:
     """A quick probe does not wait for stats.log. Its ring has drained, so what was not dropped was decoded."""
     captured, dropped = (after[name] - before[name] for name in ("captured", "dropped"))
-    trial.measures.update(dict.fromkeys(("decoded_bytes", "alerts", "wrong_thread", "engine_bypassed")))
+    trial.measures.update(dict.fromkeys(ONLY_IN_STATS_LOG))
+    trial.parsed = None
     trial.measures.update(captured=captured, dropped=dropped, decoded=captured - dropped)
 
 
@@ -123,7 +147,7 @@ def _as_started(folder: Path, asked: Record, start: Record, window: resources.Wi
     _identify(trial, asked)
     trial.started, trial.ran = start["started"], start["ran"]
     trial.engine.profiling = asked["engine"]["profiling"]
-    trial.flows_reused = asked["traffic"]["flows_reused"]
+    trial.flows_reused, trial.flow_copies = asked["traffic"]["flows_reused"], reused_copies(asked["traffic"])
     trial.measures.update(start_s=start["start_s"], wanted_pps=asked["traffic"]["wanted_pps"])
     trial.measures.update(zip(("threads_wanted", "threads_started"), start.get("threads", ()), strict=False))
     if "began" in times:
@@ -158,7 +182,7 @@ def _record(folder: Path, name: str) -> Record:
 def _without_engine(trial: Trial, status: Status, reason: str) -> Trial:
     trial.status, trial.reason = status, reason
     trial.measures = {name: trial.measures.get(name) for name in WITHOUT_ENGINE}
-    trial.series, trial.threads, trial.memcaps = {}, [], {}
+    trial.series, trial.threads, trial.memcaps, trial.parsed = {}, [], {}, None
     return trial
 
 

@@ -64,8 +64,8 @@ class Window:
     def had_saturated_thread(self) -> bool:
         """A packet thread that worked from one sample to the next without ever sleeping had a queue all that time."""
         for before, after in pairwise(self.samples):
-            earlier = _packet_threads(before)
-            for number, thread in _packet_threads(after).items():
+            earlier = packet_threads(before)
+            for number, thread in packet_threads(after).items():
                 never_slept = number in earlier and thread["sleeps"] == earlier[number]["sleeps"]
                 if (
                     never_slept
@@ -149,8 +149,8 @@ def _cable_packets(sample: Sample) -> float:
 def _add_threads(trial: Trial, window: Window) -> None:
     first, last = window.samples[0], window.samples[-1]
     counted = {thread.name: thread for thread in trial.threads}
-    earlier = _packet_threads(first)
-    for number, monitored in _packet_threads(last).items():
+    earlier = packet_threads(first)
+    for number, monitored in packet_threads(last).items():
         if monitored["name"] not in counted:
             counted[monitored["name"]] = Thread(monitored["name"])
             trial.threads.append(counted[monitored["name"]])
@@ -167,9 +167,9 @@ def add_sender(trial: Trial, samples: list[Sample], began: float) -> None:
         trial.series["sender_memory_mib"] = _levels(running, began, _process_memory)
 
 
-def _packet_threads(sample: Sample) -> dict[str, dict[str, Any]]:
+def packet_threads(sample: Sample, names: str | tuple[str, ...] = PACKET_THREADS) -> dict[str, dict[str, Any]]:
     threads = (item for process in sample["processes"] for item in process["threads"].items())
-    return {number: thread for number, thread in threads if thread["name"].startswith(PACKET_THREADS)}
+    return {number: thread for number, thread in threads if thread["name"].startswith(names)}
 
 
 def _total(sample: Sample, key: str) -> float:

@@ -31,6 +31,7 @@ from .sections import sections
 HERE = Path(__file__).parent
 COLUMNS = {
     "loss_percent": "Loss %",
+    "inspected_percent": "Inspected %",
     "decoded": "Decoded",
     "dropped": "Dropped",
     "alerts": "Alerts",

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..cells.cell import Cell
-from ..cells.rates import Rate, bits_text, inspected_percent
+from ..cells.cell import Cell, inspected_percent
+from ..cells.rates import Rate, bits_text
 from ..experiment import Experiment
 from ..search import CEILING, GOALS, PARTIAL_LOSS, ZERO_LOSS, busiest_percent, rate
 from ..text import number

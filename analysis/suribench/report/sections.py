@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from ..experiment import Experiment
+from .detections import detection_section
 from .generators import generator_section
 from .pairs import pair_section
 from .profiles import cpu_profile_section, syscall_section
@@ -16,6 +17,7 @@ from .software import software_section
 from .speedup import speedup_section
 
 SECTIONS: tuple[Callable[[Experiment], Section], ...] = (
+    detection_section,
     setup_section,
     speedup_section,
     generator_section,
@@ -30,6 +32,6 @@ SECTIONS: tuple[Callable[[Experiment], Section], ...] = (
 @lru_cache(maxsize=1)
 def sections(experiment: Experiment) -> list[Section]:
     # The others compare cells at one rate.
-    chosen = (search_section, software_section) if experiment.is_search else SECTIONS
+    chosen = (search_section, detection_section, software_section) if experiment.is_search else SECTIONS
     made = [make(experiment) for make in chosen]
     return [section for section in made if section.tables or section.figures]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..cells.baseline import against_baseline
-from ..cells.cell import Cell
+from ..cells.cell import INSPECTED, Cell, inspected_percent
 from ..cells.groups import Group
 from ..cells.overhead import Overhead
 from ..cells.pairs import mix_text
@@ -36,13 +36,16 @@ TRIAL_COLUMNS = {
     "accelerator": "str",
     "out_of_memory": "boolean",
     "probe": "str",
+    "disturbed": "boolean",
 }
 
 
 def trials_table(experiment: Experiment) -> pd.DataFrame:
     measures = _measures(experiment)
     trials = experiment.attempts
-    numbers = pd.DataFrame([[t.measures.get(name) for name in measures] for t in trials], columns=measures, dtype=float)
+    numbers = pd.DataFrame(
+        [t.measures | {INSPECTED: inspected_percent(t)} for t in trials], columns=measures, dtype=float
+    )
     details = pd.DataFrame([_details(trial) for trial in trials], columns=list(TRIAL_COLUMNS))
     details = details.astype({name: kind for name, kind in TRIAL_COLUMNS.items() if kind != "str"})
     owners = [cell for cell in experiment.cells for __ in cell.attempts]
@@ -98,7 +101,9 @@ def _summary_row(standing: Standing, group: Group, measures: Sequence[str]) -> d
         "invalid_trials": statuses.count("invalid"),
         "failed_trials": statuses.count("failed"),
         "loss_free": cell.loss_free,
-        "shortfalls": ", ".join([*sorted(cell.shortfalls), *([cell.shortfall_text] if cell.out_of_memory else [])]),
+        "shortfalls": ", ".join(
+            [*sorted(cell.shortfalls), *([cell.shortfall_text] if cell.out_of_memory or cell.has_crashed else [])]
+        ),
         "flows_reused": cell.flows_reused,
         "unstable": bool(cell.unstable_measures),
         "unstable_measures": ", ".join(cell.unstable_measures),
@@ -140,7 +145,9 @@ def timeline_table(experiment: Experiment) -> pd.DataFrame:
 
 def _measures(experiment: Experiment) -> list[str]:
     """The standard measures, then any that a trial adds."""
-    return list(dict.fromkeys([*MEASURES, *TIMINGS, *(name for t in experiment.attempts for name in t.measures)]))
+    return list(
+        dict.fromkeys([*MEASURES, INSPECTED, *TIMINGS, *(name for t in experiment.attempts for name in t.measures)])
+    )
 
 
 def with_factors(experiment: Experiment, cells: Sequence[Cell], table: pd.DataFrame) -> pd.DataFrame:

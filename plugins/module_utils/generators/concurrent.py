@@ -7,24 +7,26 @@ import signal
 import subprocess
 import time
 from pathlib import Path
-from typing import Any, Iterable
+from typing import Any, Iterable, Mapping
 
 from ..trial.folders import TRACES
-from ..trial.monitor import Monitor
+from ..trial.monitor import ENDING_S, Monitor
 from ..trial.processes import die_with_parent, register, was_paused
 
 # SIGINT makes a generator print what it has sent.
 SUMMARY_GRACE_S = 2
 
 
-def run_together(jobs: Iterable[tuple[list[str], int, Path]], monitor: Monitor, deadline_s: float) -> dict[str, Any]:
+def run_together(
+    jobs: Iterable[tuple[list[str], int, Path]], monitor: Monitor, traffic: Mapping[str, Any]
+) -> dict[str, Any]:
     """Each job is a command, its CPU and its log. Return when each ended, and how."""
     # They wait at a gate. One by one, the first would be sending while the last still loads its files.
     gate, latch = os.pipe()
     processes = [_launch(*job, gate) for job in jobs]
     os.close(latch)
     os.close(gate)
-    return _supervise(processes, monitor, deadline_s)
+    return _supervise(processes, monitor, traffic["seconds"], traffic["deadline_s"])
 
 
 def _launch(command: list[str], cpu: int, log: Path, gate: int) -> subprocess.Popen:
@@ -41,12 +43,16 @@ def _launch(command: list[str], cpu: int, log: Path, gate: int) -> subprocess.Po
     return process
 
 
-def _supervise(processes: list[subprocess.Popen], monitor: Monitor, deadline_s: float) -> dict[str, Any]:
+def _supervise(
+    processes: list[subprocess.Popen], monitor: Monitor, planned_s: float, deadline_s: float
+) -> dict[str, Any]:
     """Let them run to their end or their deadline."""
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
     monitor.sample([process.pid for process in processes])
     fates: dict[int, dict[str, Any]] = {process.pid: {"ended": None, "paused": False} for process in processes}
-    in_time = _await_ends(processes, monitor, deadline_s, fates)
+    _await_ends(processes, monitor, planned_s - ENDING_S, fates)
+    monitor.sample([pid for pid, fate in fates.items() if not fate["ended"]], "ending")
+    in_time = _await_ends(processes, monitor, deadline_s - planned_s, fates)
     for number in (signal.SIGINT, signal.SIGKILL):
         for process in processes:
             process.send_signal(number)

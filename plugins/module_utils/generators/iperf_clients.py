@@ -40,7 +40,7 @@ def send(traffic: Mapping[str, Any], logs: Path, monitor: Monitor, cpus: list[in
     for (port, number), cpu in zip(itertools.product(ports, holders), itertools.cycle(cpus)):
         client = ["iperf3", f"--client={SERVER.format(number)}", f"--port={port}", *options]
         clients.append(([*inside(holders[number]), *client], cpu, logs / f"iperf-{len(clients) + 1}.json"))
-    record = run_together(clients, monitor, traffic["deadline_s"])
+    record = run_together(clients, monitor, traffic)
     close_namespaces("sender")
     return {**record, "transmitted": _transmitted(interfaces) - before, "wanted_bits_per_s": bits_per_s}
 

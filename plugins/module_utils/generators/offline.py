@@ -23,7 +23,7 @@ class FileWatcher(Watcher):
     """Suricata begins to read as soon as it can, and ends as soon as it has read all. So it is held at both moments."""
 
     READY = suricata.STARTED
-    released = paused = False
+    is_ready = False
 
     def run(self) -> None:
         # After a boot, the first reading would time the disk.
@@ -32,16 +32,13 @@ class FileWatcher(Watcher):
                 pass
         super().run()
 
-    def was_paused(self) -> bool:
-        return self.paused
-
     def source(self) -> list[str]:
         return ["-r", str(TRACES / self.traffic["file"])]
 
     def react(self, milestone: str) -> None:
-        if milestone == "read" and self.released:
-            self.paused = super().was_paused()
-        if milestone in ("ready", "read"):
+        # On a busy machine a short file is read before the engine says that it is ready, which it must still do.
+        self.is_ready |= milestone == "ready"
+        if self.is_ready and milestone in ("ready", "read"):
             self.process.send(signal.SIGSTOP)
 
     def expect_traffic(self) -> None:
@@ -54,9 +51,6 @@ class FileWatcher(Watcher):
         self.profiler.begin()
         self.mark_traffic()
         self.process.send(signal.SIGCONT)
-        # That pause was ours.
-        super().was_paused()
-        self.released = True
         return self.await_line("read")
 
     def await_drain(self) -> None:

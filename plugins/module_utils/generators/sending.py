@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 from typing import Any, Mapping
 
 from ..errors import HostError
@@ -10,6 +11,7 @@ from ..trial import claim
 from ..trial.folders import TrialFolder
 from ..trial.link import await_link
 from ..trial.monitor import Monitor
+from ..trial.pulse import start_pulse
 from ..trial.reset import reset
 from . import iperf_clients, tcpreplay
 
@@ -35,6 +37,8 @@ class Sending:
         """A `suffix` tells the files of several senders apart."""
         log = self.folder.logs / f"sender{suffix}-monitor.jsonl"
         monitor = Monitor(log, self.traffic["interfaces"], self.limits["sample_s"])
+        pulse = start_pulse("sender", self.folder.logs / f"sender{suffix}-stalls.jsonl")
         record = SENDERS[self.traffic["generator"]](self.traffic, self.folder.logs, monitor, self.cpus)
+        pulse.send(signal.SIGKILL)
         self.folder.write(f"replay{suffix}", {**record, **more})
         self.folder.finish()

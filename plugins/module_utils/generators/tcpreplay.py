@@ -28,4 +28,4 @@ def send(traffic: Mapping[str, Any], logs: Path, monitor: Monitor, cpus: list[in
         (command(replay, interface), cpu, logs / f"tcpreplay-{number}.log")
         for number, (replay, interface, cpu) in enumerate(places, traffic.get("first_number", 1))
     ]
-    return run_together(jobs, monitor, traffic["deadline_s"])
+    return run_together(jobs, monitor, traffic)

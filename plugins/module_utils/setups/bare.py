@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from typing import Any, Callable, Mapping, TypeVar
 
 from ..disk import shortage
@@ -17,16 +18,20 @@ from ..trial.folders import STATE, TrialFolder
 from ..trial.launcher import Launcher
 from ..trial.link import await_link, carrier_changes
 from ..trial.processes import end_registered, exclusive, registered
+from ..trial.pulse import start_pulse
 from ..trial.reset import leave_setup, reset
 
 T = TypeVar("T")
 
 # With less, the sweep stops, instead of using up every attempt on trials without logs.
 LEAST_FREE_BYTES = 16 << 20
+STALLS = "receiver-stalls.jsonl"
 
 
 class Bare:
     launcher = Launcher()
+    # The registered process that is the engine, or holds it.
+    ENGINE_PROCESS = "engine"
 
     def __init__(self, engine: Mapping[str, Any]) -> None:
         self.engine = engine
@@ -59,6 +64,8 @@ class Bare:
     def start(self, params: Mapping[str, Any]) -> bool:
         """Say whether traffic may be sent."""
         record = self.start_engine(params)
+        for process in registered("receiver", self.ENGINE_PROCESS):
+            start_pulse("receiver", self.folder.logs / STALLS, process.pid)
         # A guest has waited for its own links only.
         for name in self.engine["interfaces"]:
             await_link(name)
@@ -92,6 +99,17 @@ class Bare:
         end_registered("receiver")
         leave_setup()
         self.collect_logs()
+
+    def begin_probe(self, params: Mapping[str, Any], folder: TrialFolder) -> Record:
+        """Once the engine's own kernel is ready for a probe. Return what to add to the record of its start."""
+        return {}
+
+    def end_probe(self, limits: Mapping[str, float], folder: TrialFolder, logs: Mapping[str, str]) -> Record:
+        """Put the `logs` of the engine's own kernel, and ours, in the folder. Return what to add to its last record."""
+        for name, content in logs.items():
+            (folder.logs / name).write_text(content, encoding="utf-8")
+        shutil.copy(self.folder.logs / STALLS, folder.logs)
+        return {}
 
     def links(self) -> Record:
         return {"carrier_changes": carrier_changes(self.engine["interfaces"])}

@@ -16,8 +16,7 @@ from typing import Any, Callable, TypeVar
 from ..errors import HostError
 from ..trial import daemon
 from ..trial.folders import STATE
-from ..trial.monitor import cpu_seconds
-from ..trial.processes import Process
+from ..trial.processes import Process, cpu_seconds
 from . import guest_agent
 
 T = TypeVar("T")

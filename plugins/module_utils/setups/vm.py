@@ -10,7 +10,7 @@ from ..errors import HostError
 from ..settings import system
 from ..trial import daemon, readback, suricata
 from ..trial.engine import Record, opening_record
-from ..trial.folders import RULES, TRACES
+from ..trial.folders import RULES, TRACES, TrialFolder
 from ..trial.limits import oom_kills
 from ..trial.monitor import Monitor
 from ..trial.nic_counters import read_counters
@@ -33,7 +33,7 @@ class HostObserver(Observer):
 
     def __init__(self, monitor: Monitor, params: Mapping[str, Any], qemu: Process) -> None:
         super().__init__(monitor, params)
-        self.qemu, self.interfaces = qemu, params["engine"]["interfaces"]
+        self.qemu, self.pids, self.interfaces = qemu, [qemu.pid], params["engine"]["interfaces"]
         monitor.runtime = sorted({*daemon.pids(), *domain.vhost_pids()})
 
     def is_alive(self) -> bool:
@@ -42,20 +42,24 @@ class HostObserver(Observer):
     def pause(self, seconds: float) -> None:
         time.sleep(seconds)
 
-    def run(self, armed: Callable[[], None]) -> None:
+    def run(self, spell: str, armed: Callable[[], None]) -> None:
         guest = Guest(self.qemu, self.limits["start_s"])
-        guest.ask(await_drained)
+        guest.ask(await_drained, spell)
         listeners = listen_on(self.interfaces)
         armed()
         if self.await_first_packet(listeners) if listeners else self.await_release():
-            self.mark_traffic()
+            began = self.mark_traffic()
             close_all(listeners)
+            if listeners:
+                self.monitor_traffic(began)
             while self.is_running() and not guest.connection.poll(self.monitor.seconds_to_next()):
-                self.monitor.sample_if_due([])
-            self.monitor.sample([], "drained")
+                self.monitor.sample_if_due(self.pids)
+            self.monitor.sample(self.pids, "drained")
 
 
 class Vm(Bare):
+    ENGINE_PROCESS = "qemu"
+
     def prepare(self, traffic: Mapping[str, Any], deadline_s: float) -> dict[str, Any]:
         super().prepare(traffic, deadline_s)
         files = [suricata.config_file(self.engine), *(RULES / self.engine["rules"]).rglob("*")]
@@ -88,23 +92,38 @@ class Vm(Bare):
                 f"The guest {lost} before Suricata was ready. Its console said: {said or 'nothing'}"
             ) from lost
 
-        def observe() -> None:
-            monitor = Monitor(
-                self.folder.logs / "receiver-monitor.jsonl", self.engine["interfaces"], limits["sample_s"]
-            )
-            HostObserver(monitor, params, qemu).run(lambda: self.folder.write("host-armed", {}))
-            # Until the guest's own record takes its place.
-            self.folder.write("engine-drained", {})
-
         record["mismatches"] += domain.mismatches(self.engine["guest"]) + readback.host_mismatches(self.engine)
-        observer = detach("receiver", "watcher", observe, self.folder.logs / "host-monitor-error.log")
-        wait_until(lambda: self.folder.has("host-armed") or not observer.is_alive(), limits["start_s"])
+        self._observe("trial", params, self.folder)
         return {**record, "oom_kills": oom_kills()}
+
+    def _observe(self, spell: str, params: Mapping[str, Any], folder: TrialFolder) -> None:
+        limits, (qemu,) = params["limits"], registered("receiver", "qemu")
+
+        def observe() -> None:
+            monitor = Monitor(folder.logs / "receiver-monitor.jsonl", self.engine["interfaces"], limits["sample_s"])
+            HostObserver(monitor, params, qemu).run(spell, lambda: folder.write("host-armed", {}))
+            # Until the guest's own record takes its place.
+            folder.write("engine-drained", {})
+
+        observer = detach("receiver", f"{spell}-observer", observe, folder.logs / "host-monitor-error.log")
+        wait_until(lambda: folder.has("host-armed") or not observer.is_alive(), limits["start_s"])
+
+    def begin_probe(self, params: Mapping[str, Any], folder: TrialFolder) -> Record:
+        clock = self._connect(self.engine["guest"]["patience_s"]).read_clock()
+        self._observe("probe", params, folder)
+        return {"clock": clock}
+
+    def end_probe(self, limits: Mapping[str, float], folder: TrialFolder, logs: Mapping[str, str]) -> Record:
+        for observer in registered("receiver", "probe-observer"):
+            observer.has_ended_within(limits["stall_s"])
+            observer.kill()
+        super().end_probe(limits, folder, {_of_guest(name): content for name, content in logs.items()})
+        return {"clock": self._connect(self.engine["guest"]["patience_s"]).read_clock()}
 
     def stop_engine(self, limits: Mapping[str, float], start: Record) -> Record:
         try:
             guest = self._connect(self.engine["guest"]["patience_s"])
-            for observer in registered("receiver", "watcher"):
+            for observer in registered("receiver", "trial-observer"):
                 observer.send(RELEASE)
             record = guest.call(stop_in_guest, self.inner_engine(), limits, start)
             record["clock"] = guest.read_clock()
@@ -119,7 +138,7 @@ class Vm(Bare):
         for log in logs.glob("*"):
             # Here, a link of the guest's would lead to the receiver's own files.
             if not (logs.is_symlink() or log.is_symlink()):
-                log.rename(self.folder.logs / log.name.replace("receiver-monitor", "guest-monitor"))
+                log.rename(self.folder.logs / _of_guest(log.name))
 
     def _connect(self, deadline_s: float) -> Guest:
         (qemu,) = registered("receiver", "qemu") or [Process.of(domain.qemu_pid())]
@@ -134,3 +153,7 @@ class Vm(Bare):
     def with_own_counters(self, record: Record) -> Record:
         inside = {GUEST_COUNTERS + name: count for name, count in record.get("counters", {}).items()}
         return super().with_own_counters({**record, "counters": {**inside, **read_counters(self.engine["interfaces"])}})
+
+
+def _of_guest(log: str) -> str:
+    return log.replace("receiver-monitor", "guest-monitor")

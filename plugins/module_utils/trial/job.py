@@ -15,6 +15,8 @@ from .folders import STATE
 
 # A larger archive is fetched by a transfer of its own, which costs a small one more than all its bytes.
 INLINE_BYTES = 1 << 20
+# The options that the controller's half of a module reads.
+FETCHING: dict[str, Any] = {"dest": {"type": "path"}, "shared_kernel": {"type": "bool", "default": False}}
 
 
 def run_job(module: Any, job: Callable[[], dict[str, Any]]) -> None:

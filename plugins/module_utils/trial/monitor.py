@@ -10,9 +10,12 @@ import time
 from pathlib import Path
 from typing import Any
 
-from .processes import stat_fields
+from .census import Census
+from .processes import cpu_seconds, registered, stat_fields
 
 TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
+# The sweep's own tasks begin again once the traffic has ended. A sample this much earlier is still free of them.
+ENDING_S = 0.05
 NIC_COUNTERS = {"rx_bytes": 0, "rx_packets": 1, "rx_errors": 2, "rx_dropped": 3, "tx_bytes": 8, "tx_packets": 9}
 MEMORY = re.compile(r"^(MemTotal|MemAvailable|SwapTotal|SwapFree):\s+(\d+)", re.MULTILINE)
 PAGING = re.compile(r"^(pgpgin|pgpgout|pswpin|pswpout) (\d+)", re.MULTILINE)
@@ -27,6 +30,7 @@ class Monitor:
         self._folder, self._interfaces = log.parent, interfaces
         self._interval = interval
         self._due = time.monotonic()
+        self._census = Census()
         # The processes of Docker or of libvirt and QEMU.
         self.runtime: list[int] = []
 
@@ -48,19 +52,22 @@ class Monitor:
 
     def read(self, pids: list[int]) -> dict[str, Any]:
         disk = os.statvfs(self._folder)
+        pulses = [process for pulse in registered("*", "pulse") for process in _alone(pulse.pid)]
+        # The first three are set against each other, so they are read together.
         return {
             "t": time.monotonic(),
-            "processes": [process for pid in pids for process in _tree(pid)],
-            "runtime": [process for pid in self.runtime for process in _alone(pid)],
             # Per core, in ticks: user, nice, system, idle, iowait, irq, softirq, steal.
             "cores": [[int(tick) for tick in line.split()[1:9]] for line in _lines("/proc/stat")[1:] if "cpu" in line],
+            **self._census.read([process.pid for process in registered("*")], self.runtime),
             "ticks_per_s": TICKS_PER_SECOND,
+            "processes": [process for pid in pids for process in _tree(pid)],
+            "runtime": [process for pid in self.runtime for process in _alone(pid)],
             "memory_kib": _numbers(MEMORY, "/proc/meminfo"),
             # Disk I/O in KiB, swapping in pages.
             "paging": _numbers(PAGING, "/proc/vmstat"),
             "nics": self._nics(),
             "disk_free_mib": disk.f_bfree * disk.f_frsize >> 20 if disk.f_blocks else None,
-            "monitor_cpu_s": time.process_time(),
+            "monitor_cpu_s": time.process_time() + sum(pulse["cpu_s"] for pulse in pulses),
         }
 
     def _nics(self) -> dict[str, dict[str, int]]:
@@ -71,11 +78,6 @@ class Monitor:
             for name in self._interfaces
             if name in columns
         }
-
-
-def cpu_seconds(pid: int) -> float:
-    """A process's CPU time to the nanosecond: the clock id is the one that clock_getcpuclockid(3) gives."""
-    return time.clock_gettime((~pid << 3) | 2)
 
 
 def _alone(pid: int) -> list[dict[str, Any]]:
@@ -102,6 +104,7 @@ def _tree(pid: int) -> list[dict[str, Any]]:
                 "name": fields[0],
                 "ticks": int(fields[12]) + int(fields[13]),
                 "core": int(fields[37]),
+                "waited_s": int(_text(f"{folder}/schedstat").split()[1]) / 1e9,
                 "sleeps": _numbers(STATUS, f"{folder}/status")["voluntary_ctxt_switches"],
             }
             children += _text(f"{folder}/children").split()

@@ -9,7 +9,7 @@ import time
 from typing import Any, Mapping
 
 from ..frames import SOURCE_MAC
-from .monitor import Monitor
+from .monitor import ENDING_S, Monitor
 from .packet_socket import listen
 
 # How soon the end of what is observed is noticed before the traffic.
@@ -57,6 +57,13 @@ class Observer:
             self.monitor.sample_if_due(self.pids)
             released = bool(signal.sigtimedwait([RELEASE], min(self.monitor.seconds_to_next(), GLANCE_S)))
         return released
+
+    def monitor_traffic(self, began: float) -> None:
+        """Return at its planned end."""
+        end = began + self.traffic["seconds"]
+        self.monitor_until(end - ENDING_S)
+        self.monitor.sample(self.pids, "ending")
+        self.monitor_until(end)
 
     def monitor_until(self, end: float) -> None:
         while self.is_running() and (left := end - time.monotonic()) > 0:

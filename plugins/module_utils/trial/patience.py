@@ -6,8 +6,7 @@ import contextlib
 import time
 from typing import Any, Callable, Mapping
 
-from .monitor import cpu_seconds
-from .processes import Process
+from .processes import Process, cpu_seconds
 
 
 def wait_while_working(

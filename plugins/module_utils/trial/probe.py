@@ -19,7 +19,7 @@ from .monitor import Monitor
 from .nic_counters import packets_received
 from .patience import wait_while_working
 from .processes import Process, detach, registered
-from .watcher import Watcher
+from .watcher import Watcher, undrained
 
 FOLDER = TrialFolder("receiver/probe")
 ENGINE = TrialFolder("receiver")
@@ -47,13 +47,15 @@ class ProbeWatcher(Watcher):
         time.sleep(seconds)
 
     def run(self) -> None:
-        self.expect_traffic()
-        FOLDER.write("armed", {})
-        if self.follow_traffic():
+        with undrained("probe"):
+            self.expect_traffic()
+            FOLDER.write("armed", {})
+            if not self.follow_traffic():
+                return
             self.await_drain()
-            received = packets_received(self.engine["interfaces"])
-            if _await_counters(self.process, self.monitor, self.limits, self.traffic["quick"]):
-                FOLDER.write("counted", {"received": received})
+        received = packets_received(self.engine["interfaces"])
+        if _await_counters(self.process, self.monitor, self.limits, self.traffic["quick"]):
+            FOLDER.write("counted", {"received": received})
 
 
 def arm(params: Mapping[str, Any]) -> Record | None:

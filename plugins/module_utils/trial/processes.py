@@ -6,6 +6,7 @@ import contextlib
 import ctypes
 import os
 import signal
+import time
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,11 @@ def stat_fields(path: str) -> list[str]:
     return [name, *rest.split()]
 
 
+def cpu_seconds(pid: int) -> float:
+    """A process's CPU time to the nanosecond: the clock id is the one that clock_getcpuclockid(3) gives."""
+    return time.clock_gettime((~pid << 3) | 2)
+
+
 @dataclass(frozen=True)
 class Process:
     pid: int
@@ -43,7 +49,7 @@ class Process:
         except OSError:
             return False
         # A process whose first thread has ended holds its sockets until the last one has.
-        return fields[20] == self.born and not (fields[1] == "Z" and fields[18] == "1")
+        return fields[20] == self.born and not (fields[1] in ("Z", "X") and int(fields[18]) <= 1)
 
     def send(self, number: int) -> None:
         if self.is_alive():

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import socket
 import subprocess
 import time
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any, ContextManager, Mapping
 
 from ..errors import HostError
 from . import suricata
@@ -18,14 +17,12 @@ from .launcher import Launcher
 from .limits import oom_kills
 from .monitor import Monitor
 from .observer import Observer, close_all, listen_on
-from .processes import REGISTER, Process, die_with_parent, register, was_paused
+from .processes import Process, die_with_parent, exclusive, register
 from .profilers import PROFILERS
 
 PROBE_S = 0.005
 # A thread also sleeps on a lock, for a moment.
 IDLE_PROBES = 3
-# Locked until the engine has drained.
-BUSY = REGISTER / "busy"
 
 
 class Watcher(Observer):
@@ -41,13 +38,12 @@ class Watcher(Observer):
 
     def run(self) -> None:
         kills_before = oom_kills()
-        with BUSY.open("w") as busy:
-            fcntl.flock(busy, fcntl.LOCK_EX)
+        with undrained("trial"):
             self._launch()
             if self.await_line("ready") and self._arm() and self.follow_traffic():
                 self.await_drain()
                 self.profiler.end()
-                self.folder.write("engine-drained", {"paused": self.was_paused()})
+                self.folder.write("engine-drained", {})
         self.monitor_until(self.deadline)
         expired = self.is_alive()
         self.process.kill()
@@ -61,9 +57,6 @@ class Watcher(Observer):
 
     def pause(self, seconds: float) -> None:
         self.console.wait("closed", seconds)
-
-    def was_paused(self) -> bool:
-        return was_paused(self.child.pid)
 
     def source(self) -> list[str]:
         return ["--af-packet"]
@@ -81,7 +74,7 @@ class Watcher(Observer):
         self.profiler.begin()
         began = self.mark_traffic()
         close_all(self.listeners)
-        self.monitor_until(began + self.traffic["seconds"])
+        self.monitor_traffic(began)
         return True
 
     def _launch(self) -> None:
@@ -133,10 +126,15 @@ class Watcher(Observer):
             time.sleep(PROBE_S)
 
 
-def await_drained() -> None:
+def undrained(spell: str) -> ContextManager[None]:
+    """A lock that the watcher of a "trial" or a "probe" holds until the engine has drained."""
+    return exclusive(f"undrained-{spell}")
+
+
+def await_drained(spell: str) -> None:
     """Sleep until this kernel's watcher has seen the end of the drain."""
-    with BUSY.open() as busy:
-        fcntl.flock(busy, fcntl.LOCK_SH)
+    with undrained(spell):
+        pass
 
 
 def _first_to_go() -> None:

@@ -69,8 +69,20 @@ def compose(base: Tree, rendered: Tree, settings: Mapping[str, Any], workers: in
     return tree
 
 
+def event_types(tree: Tree) -> list[str]:
+    """What the eve logs record beside alerts and stats, as their `event_type` names it."""
+    logs = [get(output, "eve-log") for output in tree["outputs"]]
+    types = [item for log in logs if is_on(get(log, "enabled")) for item in get(log, "types") or []]
+    names = {item_name(item) for item in types if is_on(get(item, f"{item_name(item)}.enabled") or "yes")}
+    return sorted({"files": "fileinfo"}.get(name, name) for name in names - {"alert", "stats"} if isinstance(name, str))
+
+
+def is_on(switch: Any) -> bool:
+    return str(switch).lower() in ("yes", "true", "on", "1")
+
+
 def _active_worker_set(tree: Tree) -> Tree | None:
-    if str(get(tree, "threading.set-cpu-affinity")).lower() not in ("yes", "true", "on", "1"):
+    if not is_on(get(tree, "threading.set-cpu-affinity")):
         return None
     return next(filter(None, (get(tree, f"threading.cpu-affinity.{name}") for name in WORKER_SETS)), None)
 

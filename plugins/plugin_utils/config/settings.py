@@ -119,6 +119,14 @@ def refuse_unknown(settings: Mapping[str, Any], known: Mapping[str, Any], spared
             raise InputError(f"{CONFIG}{key} cannot be '{value}'. Write one of {', '.join(choices)}. {insist}")
 
 
+def lacks_profiling(key: str, build_info: str) -> bool:
+    """Whether a setting is for profiling code that the build does not have. Suricata passes it over in silence."""
+    needed = (
+        {"rules": "(rules )?", "locks": "locks "}.get(key.split(".")[1], "") if key.startswith("profiling.") else None
+    )
+    return needed is not None and not re.search(rf"Profiling {needed}enabled: +yes", build_info)
+
+
 def sections_of(key: str, known: Collection[str]) -> list[str]:
     """The settings that a key would be, had its section not been left out."""
     return [path for path in known if path.endswith(f".{key}")]

@@ -8,6 +8,7 @@ from pathlib import Path
 from ....analysis.suribench.search import CEILING, ZERO_LOSS, Search, Settings
 from ....analysis.suribench.store import read_trial
 from ..sweep.boot import Boot, standing_boot
+from ..sweep.busy import Disturbances
 from ..sweep.design import Design, Experiment, digest
 from ..sweep.hosts import Json
 from ..sweep.pending import pending_folder
@@ -34,11 +35,14 @@ class Run:
     began: str
     attempts: int
     sender_cores: int
+    disturbances: Disturbances
     warm: WarmEngine | None = None
     booted: Boot | None = None
     # The probe that was ordered last, and has yet to be shown.
     ordered: str | None = None
     unanswered: int = 0
+    # Why no more probes run, if the machine stayed busy.
+    refusal: str | None = None
 
     def searches(self, design: Design) -> list[tuple[Experiment, int]]:
         """Repetitions are the outer loop, as in a sweep, and cells that need one boot stay together."""
@@ -61,11 +65,15 @@ class Run:
             self.warm = None
         else:
             last = search.probes[-1]
+            self.disturbances.note(last)
+            self.refusal = self.disturbances.refusal()
             result |= {
                 "say": probe_line(cell_labels(design.experiments)[cell], search, last),
                 "warn": last.status != "ok",
             }
         self.ordered = None
+        if self.refusal:
+            return result
         step = next_step(search)
         if search.ceiling and search.ceiling.run != self.began and search.top[0] < self.settings.min_pps:
             # The sender may have been mended since.
@@ -89,8 +97,7 @@ class Run:
             "factors": experiment.factors,
             "receiver": hosts.receiver,
             "sender": hosts.sender,
-            # A warm probe's monitor runs beside the engine, and so does not see the receiver of a guest.
-            "shared_kernel": hosts.shared_kernel or bool(self.warm and experiment.factors["setup"] == "vm"),
+            "shared_kernel": hosts.shared_kernel,
             "starts_block": reboots and experiment.boot != self.booted,
             "folder": str(pending_folder(self.folder, self.ordered)),
             "run": self.began,
@@ -102,5 +109,5 @@ class Run:
     def _is_hopeless(self, search: Search, pps: int) -> bool:
         """Each run has its own attempts: the cause may have been mended."""
         ours = [probe for probe in search.probes if probe.run == self.began]
-        in_vain = [p for p in ours if p.status != "ok" and p.probe["pps"] == pps]
+        in_vain = [p for p in ours if p.status != "ok" and not p.disturbed and p.probe["pps"] == pps]
         return len(in_vain) >= self.attempts or len(ours) >= MOST_PROBES

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+from ....analysis.suribench.recorded.flows import reused_copies, stored_copies
 from ....analysis.suribench.text import counted
+from .design import Design
 from .hosts import Json
 from .provenance import INPUTS, OF_PAIR, pairs_of
 
@@ -34,6 +37,18 @@ def changes(old: Json, new: Json) -> list[str]:
         )
         found += [f"{change} in the pair of {name}" if len(after) > 1 else change for change in own]
     return found
+
+
+def flow_changes(folder: Path, design: Design) -> list[str]:
+    """One stored order speaks for its cell."""
+    orders = {order.parent.name.partition("-")[0]: order for order in folder.glob("trials/[!.]*/asked.json")}
+    changed = sum(
+        stored_copies(orders[cell.id].parent, reused_copies(cell.traffic)) != reused_copies(cell.traffic)
+        for cell in design.experiments
+        if cell.id in orders
+    )
+    cause = "which sweep_flow_budget_mib and the sender's memory decide"
+    return [f"how often flows are reused in {counted(changed, 'cell')}, {cause}"] if changed else []
 
 
 def _input_changes(old: Json, new: Json, sections: set[str]) -> list[str]:

@@ -184,6 +184,7 @@ class Designer:
             **{name: asked[name] for name in ("runmode", "generator", "profile")},
             "image": self._image(asked, build),
             "settings": settings,
+            "event_types": compose.event_types(tree),
             # The kernel hands over a block that is not full after up to two timeouts.
             "quiet_s": 0.02 + 2 * int(get(tree["af-packet"][0], "block-timeout") or 10) / 1000,
             "kernel": boot.kernel,

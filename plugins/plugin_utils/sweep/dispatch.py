@@ -13,6 +13,7 @@ from ....analysis.suribench.store import read_trial
 from ....analysis.suribench.text import counted
 from ..errors import InputError
 from .boot import standing_boot
+from .busy import Disturbances
 from .design import Design
 from .hosts import Json
 from .pending import pending_folder, place_order
@@ -31,6 +32,7 @@ class Lane:
     """One pair's part in the run."""
 
     rounds: Rounds
+    disturbances: Disturbances
     # On the monotonic clock: when its current trial began, and since when it has waited for other pairs.
     busy_since: float = 0
     idle_since: float | None = None
@@ -38,7 +40,14 @@ class Lane:
 
 class Dispatcher:
     def __init__(
-        self, design: Design, pairs: list[str], folder: Path, stored: list[Trial], began: str, attempts: int
+        self,
+        design: Design,
+        pairs: list[str],
+        folder: Path,
+        stored: list[Trial],
+        began: str,
+        attempts: int,
+        busy_s: float,
     ) -> None:
         experiments = design.experiments
         self.folder, self.stored = folder, len(stored)
@@ -52,13 +61,15 @@ class Dispatcher:
             began,
             attempts,
         )
-        self.lanes = {pair: Lane(Rounds(design.plan.matrix.seed)) for pair in pairs}
+        self.lanes = {pair: Lane(Rounds(design.plan.matrix.seed), Disturbances(attempts, busy_s)) for pair in pairs}
         self.aside = {t.id for t in stored if t.reason.startswith(SET_ASIDE) and t.cell in self.labels}
         self.kept = sum(outcome.answered for outcomes in self.schedule.outcomes.values() for outcome in outcomes)
         # The trials of this run, and what they took beside their traffic.
         self.done, self.overhead_s = 0, 0.0
         # Why each pair that left did so.
         self.lost: dict[str, str] = {}
+        # Why the last pair has stopped, if its machine stayed busy.
+        self.refusal: str | None = None
         # Cells that have left the matrix stay in the tables, and cannot be run again to match the others.
         earlier = {str(trial.receiver) for trial in stored if trial.cell not in self.labels and trial.status == "ok"}
         if earlier and not self.is_finished and earlier != (team := set(self.schedule.team) & set(pairs)):
@@ -114,6 +125,7 @@ class Dispatcher:
         self.overhead_s += max(0, lane.busy_since - earlier - (trial.measures.get("traffic_s") or 0))
         self.stored, self.done = self.stored + 1, self.done + 1
         self.room.note(trial)
+        lane.disturbances.note(trial)
         self.schedule.note(trial)
         self.schedule.hand_over()
         label, lines = self.labels[str(trial.cell)], []
@@ -132,6 +144,14 @@ class Dispatcher:
                 shutil.rmtree(pending_folder(self.folder, due.id), ignore_errors=True)
             lines += self._drop(pair, "was lost")
         return lines
+
+    def drop_if_busy(self, pair: str) -> list[str]:
+        if pair not in self.schedule.pairs or not (refusal := self.lanes[pair].disturbances.refusal()):
+            return []
+        if len(self.schedule.pairs) > 1:
+            return self._drop(pair, "stayed too busy to measure")
+        self.refusal = refusal
+        return []
 
     def _drop(self, pair: str, why: str) -> list[str]:
         self.lost[pair] = why

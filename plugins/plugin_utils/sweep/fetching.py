@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import tarfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from ansible.plugins.action import ActionBase
 
 from ..archives import unpack_logs
 from ..errors import InputError
+from .onlooker import watching
 
 
 class FetchingAction(ActionBase):
@@ -18,10 +21,13 @@ class FetchingAction(ActionBase):
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
-        result = self._execute_module(task_vars=task_vars)
-        if "archive" in result and self._task.args.get("dest"):
+        args = self._task.args
+        log = Path(args.get("dest") or "", f"controller-{time.monotonic_ns()}.jsonl")
+        with watching(log) if args.get("shared_kernel") and args.get("dest") else contextlib.nullcontext():
+            result = self._execute_module(task_vars=task_vars)
+        if "archive" in result and args.get("dest"):
             try:
-                self._fetch(result["archive"], result.pop("content", None), Path(self._task.args["dest"]))
+                self._fetch(result["archive"], result.pop("content", None), Path(args["dest"]))
             except (InputError, OSError, tarfile.TarError) as error:
                 why = f"The logs could not be stored on the controller ({error}), and stay on the host."
                 return {"failed": True, "msg": f"{why} Mend that, and run the same command again."}

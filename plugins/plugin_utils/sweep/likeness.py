@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+from ....analysis.suribench.recorded.flows import reused_copies
 from ..errors import InputError
 from .design import Design
 from .hosts import Json
 
 ONE_PAIR = "or run on one of them with -e sweep_receiver=NAME"
-# Of a cell's traffic, what the sender's memory can change.
-TRAFFIC = {"flows_reused": "the reuse of flows", "canaries": "the number of canaries"}
+# The sender's memory decides that.
+REUSE = "the number of copies of the trace whose flows are reused", "Lower sweep_flow_budget_mib"
 
 
 def require_alike(designs: list[Design], found: list[Json]) -> None:
@@ -38,8 +39,7 @@ def _traits(design: Design, found: Json) -> dict[tuple[str, str], set[Any]]:
     for experiment in design.experiments:
         for name, value in experiment.factors.items():
             traits.setdefault((name, f"Set {name} in the matrix"), set()).add(value)
-        for key, what in TRAFFIC.items():
-            traits.setdefault((what, "Lower sweep_flow_budget_mib"), set()).add(experiment.traffic.get(key))
+        traits.setdefault(REUSE, set()).add(reused_copies(experiment.traffic) or 0)
     # Builds from one source differ in their checksums.
     for name, build in found["suricata"].items():
         traits[f"the version of the Suricata build '{name}'", "Give both the same one"] = {build["version"]}

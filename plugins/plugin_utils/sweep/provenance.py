@@ -7,6 +7,9 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from ....analysis.suribench.record import Engine, Trial
+from ..config.compose import is_on
+from ..config.settings import lacks_profiling
+from ..config.tree import Tree, get
 from ..tuning.profiles import load_profile
 from .design import Design, digest
 from .hosts import Json
@@ -57,11 +60,23 @@ def describe(design: Design, reports: Mapping[str, Engine]) -> Json:
             for label, trace in plan.traces.items()
         },
         "rules": rules,
-        "base_configs": {label: {"sha256": digest(base)} for label, base in plan.bases.items()},
+        "base_configs": {
+            label: {"sha256": digest(base), "notes": _lacking_outputs(design, base)}
+            for label, base in plan.bases.items()
+        },
         "configs": {e.id: _config_digest(e.engine) for e in design.experiments},
         "tuning": tuning,
         "notes": plan.matrix.notes,
     }
+
+
+def _lacking_outputs(design: Design, base: Tree) -> list[str]:
+    key, builds = "profiling.rules.enabled", [design.hosts.builds[name] for name in design.plan.builds]
+    return [
+        f"profiling.rules is on, but Suricata {build['version']} was built without it, and writes no rule profile."
+        for build in builds
+        if is_on(get(base, key)) and lacks_profiling(key, build["build_info"])
+    ]
 
 
 def as_run(trials: list[Trial]) -> list[Json]:

@@ -16,7 +16,7 @@ from ....analysis.suribench.store import read_sweep, write_trial
 from ..errors import InputError
 from ..matrix.file import Matrix
 from . import provenance
-from .changes import changes
+from .changes import changes, flow_changes
 from .claims import claim_folder
 from .design import Design, Experiment
 from .hosts import Json
@@ -69,7 +69,11 @@ def open_results(design: Design, found: Json, choice: Choice, search: Json | Non
             f"{folder} holds a {'sweep' if search else 'search'}, and a search's probes and a sweep's trials do not "
             "mix. Give results= a new folder."
         )
-    if old and (changed := changes(old["provenance"], found)):
+    if (
+        folder
+        and old
+        and (changed := changes(old["provenance"], found) + ([] if search else flow_changes(folder, design)))
+    ):
         what = f"Since the trials in {folder} ran, this has changed: {'; '.join(changed)}."
         if choice.named:
             raise InputError(

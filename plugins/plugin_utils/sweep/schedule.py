@@ -44,7 +44,8 @@ class Outcome(NamedTuple):
     repetition: int
     attempt: int
     pair: str
-    in_this_run: bool
+    # Whether it ran in this run, and undisturbed.
+    uses_attempt: bool
     answered: bool
     set_aside: bool
     # Those that decide when the cell stops. None unless the trial is valid.
@@ -113,7 +114,7 @@ class Schedule:
     def unable(self, cell: str, pair: str) -> bool:
         """Whether a pair has used up its attempts on a cell without ever measuring it, while another one has."""
         able = {outcome.pair for outcome in self.outcomes[cell] if outcome.answered}
-        tried = Counter(o.repetition for o in self.outcomes[cell] if o.in_this_run and o.pair == pair)
+        tried = Counter(o.repetition for o in self.outcomes[cell] if o.uses_attempt and o.pair == pair)
         return pair not in able and bool(able.intersection(self.pairs)) and self.attempts in tried.values()
 
     def uncounted(self) -> dict[str, str]:
@@ -143,8 +144,10 @@ class Schedule:
         rule, set_aside = self.demands[str(trial.cell)].rule, trial.reason.startswith(SET_ASIDE)
         valid = trial.status == "ok" or set_aside
         measures = {name: trial.measures.get(name) for name in (rule.measures if rule else ())} if valid else None
-        place = trial.id, trial.repetition or 0, trial.attempt or 0, str(trial.receiver), trial.run == self.began
-        self.outcomes[str(trial.cell)].append(Outcome(*place, valid or trial.out_of_memory, set_aside, measures))
+        place = trial.id, trial.repetition or 0, trial.attempt or 0, str(trial.receiver)
+        uses_attempt = trial.run == self.began and not trial.disturbed
+        outcome = Outcome(*place, uses_attempt, valid or trial.out_of_memory, set_aside, measures)
+        self.outcomes[str(trial.cell)].append(outcome)
 
     def _answers(self) -> Iterator[tuple[str, Outcome]]:
         return ((cell, outcome) for cell, outcomes in self.outcomes.items() for outcome in outcomes if outcome.answered)
@@ -194,7 +197,7 @@ class Schedule:
 
     def _lacking(self, cell: str, end: int) -> list[int]:
         counted, owners, outcomes = self._counted(cell), self.blocks.owners, self.outcomes[cell]
-        tried = Counter((outcome.repetition, outcome.pair) for outcome in outcomes if outcome.in_this_run)
+        tried = Counter((outcome.repetition, outcome.pair) for outcome in outcomes if outcome.uses_attempt)
         ever = {(outcome.repetition, outcome.pair) for outcome in outcomes}
         measurable = any(outcome.answered for outcome in outcomes)
 

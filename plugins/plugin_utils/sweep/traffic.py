@@ -48,7 +48,7 @@ def _tcpreplay(plan: Plan, factors: Mapping[str, Any], hosts: Hosts) -> Json:
             )
     order["deadline_s"] = SLOWNESS * order["seconds"] + GRACE_S + order["preload_bytes"] / SLOWEST_PRELOAD_BYTES_PER_S
     if len(shares) > 1:
-        common, first = {"generator": "tcpreplay", "deadline_s": order["deadline_s"]}, 1
+        common, first = {"generator": "tcpreplay", **{key: order[key] for key in ("seconds", "deadline_s")}}, 1
         order.update(shares=[], signals=START_SIGNALS)
         for number, (sender, share) in enumerate(shares.items(), 1):
             suffix = str(number) if number > 1 else ""
@@ -98,6 +98,7 @@ def _offline(plan: Plan, factors: Mapping[str, Any], hosts: Hosts) -> Json:
     parts = [{"files": replay["files"], "packets": replay["packets"]} for replay in order["replays"]]
     return {
         **{key: order[key] for key in ("packets", "canaries", "canaries_at_most", "flows_reused")},
+        "replays": parts,
         # A guess: the rate and duration of the cell only chose the packets.
         "seconds": order["packets"] / READING_PPS,
         "file": f"offline-{hashlib.sha256(repr(parts).encode()).hexdigest()[:16]}.pcap",

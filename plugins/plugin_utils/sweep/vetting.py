@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from ....analysis.suribench.logs import parse_console
 from ....analysis.suribench.record import Engine
 from ..config.base import parse_stock
-from ..config.settings import documented_settings, refuse_unknown, sections_of, settings_of
+from ..config.settings import documented_settings, lacks_profiling, refuse_unknown, sections_of, settings_of
 from ..errors import InputError
 from ..matrix.factors import CONFIG
 from .design import Design, Experiment
@@ -49,6 +49,12 @@ def vet(design: Design, tests: Mapping[str, Json], found: Mapping[str, list[str]
             if build not in known:
                 known[build] = _known_settings(design, build, found[engine["binary"]])
             refuse_unknown(settings, known[build], spared, engine["version"])
+        for key, value in settings.items():
+            if key not in spared and value != "no" and lacks_profiling(key, design.hosts.builds[build]["build_info"]):
+                raise InputError(
+                    f"Suricata {engine['version']} ({build}) was built without the profiling that {CONFIG}{key} needs, "
+                    "and would write no such output. Name such a build in suricata_builds, or remove the setting."
+                )
         if (test := tests[engine["config_test"]])["status"]:
             said = " ".join(reports[engine["config_test"]].warnings[-3:]) or test["console"][-300:]
             changed = {"base_config": experiment.factors["base_config"], **settings}

@@ -31,6 +31,7 @@ argument_specs:
     options:
       sweep_results_root: {type: str, default: results, description: Where a sweep without C(results) makes its folder.}
       sweep_attempts: {type: int, default: 3, description: How often one run tries a repetition.}
+      sweep_busy_timeout_s: {type: float, default: 60, description: A run ends once all its trials have been disturbed for this long.}
   main:
     short_description: Run the trials that a results folder lacks
     description: Runs on the receivers, after the stage C(open), in a play of its own, whose strategy is C(free) for several pairs.
@@ -38,6 +39,7 @@ argument_specs:
       sweep_sender_cpus: {type: list, elements: int, default: [], description: The replays' cores; by default all but the first.}
       sweep_unaccounted_tolerance: {type: float, default: 0.0001, description: The share of sent packets that may be in no counter.}
       sweep_drain_tolerance_s: {type: float, default: 0.05, description: A drain up to this long is never a backlog.}
+      sweep_lost_time_tolerance: {type: float, default: 0.05, description: The share of a trial's time that other work and pauses may take.}
       sweep_sample_s: {type: float, default: 1, description: The monitor's interval.}
       sweep_start_timeout_s: {type: float, default: 600, description: The deadline for the engine to be capturing.}
       sweep_drain_timeout_s: {type: float, default: 120, description: The deadline for the ring to drain.}

@@ -22,6 +22,7 @@
     - name: Commit their trials, and share out those that are missing
       suribench.lab.sweep_schedule:
         attempts: "{{ sweep_attempts }}"
+        busy_timeout_s: "{{ sweep_busy_timeout_s }}"
         tolerances: "{{ __sweep_tolerances }}"
       register: __sweep_scheduled
 

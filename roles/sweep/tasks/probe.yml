@@ -26,6 +26,7 @@
     limits: "{{ __sweep_limits }}"
     cpus: "{{ sweep_sender_cpus }}"
     dest: "{{ __sweep_trial.folder }}"
+    shared_kernel: "{{ __sweep_trial.shared_kernel }}"
   delegate_to: "{{ __sweep_trial.sender }}"
   when: __sweep_armed.ready | default(true)
 

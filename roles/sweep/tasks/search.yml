@@ -5,6 +5,7 @@
     root: "{{ sweep_results_root }}"
     take_over: "{{ sweep_take_over }}"
     attempts: "{{ sweep_attempts }}"
+    busy_timeout_s: "{{ sweep_busy_timeout_s }}"
     sender_cpus: "{{ sweep_sender_cpus }}"
   register: __sweep_opened
 

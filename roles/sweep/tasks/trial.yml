@@ -8,6 +8,7 @@
     limits: "{{ __sweep_limits }}"
     cpus: "{{ sweep_sender_cpus }}"
     dest: "{{ __sweep_trial.folder }}"
+    shared_kernel: "{{ __sweep_trial.shared_kernel }}"
   delegate_to: "{{ __sweep_trial.sender }}"
   when: __sweep_engine.ready and __sweep_trial.traffic.interfaces | length > 0
 

@@ -30,6 +30,7 @@
         step: collect
         traffic: "{{ item }}"
         dest: "{{ __sweep_trial.folder }}"
+        shared_kernel: "{{ __sweep_trial.shared_kernel }}"
       delegate_to: "{{ item.sender }}"
       loop: "{{ __sweep_trial.traffic.shares }}"
 

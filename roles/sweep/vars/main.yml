@@ -12,4 +12,7 @@ __sweep_limits: >-
       'drain_s': sweep_drain_timeout_s | float,
       'stop_s': sweep_stop_timeout_s | float,
       'stall_s': sweep_stall_timeout_s | float} }}
-__sweep_tolerances: "{{ {'unaccounted': sweep_unaccounted_tolerance | float, 'drain_s': sweep_drain_tolerance_s | float} }}"
+__sweep_tolerances: >-
+  {{ {'unaccounted': sweep_unaccounted_tolerance | float,
+      'drain_s': sweep_drain_tolerance_s | float,
+      'lost_time': sweep_lost_time_tolerance | float} }}

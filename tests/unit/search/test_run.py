@@ -7,6 +7,7 @@ import pytest
 from ansible_collections.suribench.lab.plugins.plugin_utils.search.matrix import read_search, read_settings
 from ansible_collections.suribench.lab.plugins.plugin_utils.search.run import Run, without_rate
 from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.boot import standing_boot
+from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.busy import Disturbances
 from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.hosts import Hosts
 from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.plan import make_plan
 from simulated_sensor import Sensor
@@ -30,7 +31,7 @@ def search(tmp_path, tmp_path_factory):
         config = f"af-packet: [{{ring-size: {ring}}}]"
         design = SimpleNamespace(plan=plan, hosts=hosts, experiments=[cell], configs={"c": config})
         without_rate(design)
-        run, orders = Run(read_settings(matrix), tmp_path, began, 3, cores), []
+        run, orders = Run(read_settings(matrix), tmp_path, began, 3, cores, Disturbances(3, 0)), []
         while order := run.advance(design, "c", 1).get("trial"):
             orders.append(order)
             kind, pps, seconds, __, earlier = order["probe"].values()

@@ -1,0 +1,56 @@
+"""Keeping apt's daily jobs, and with them unattended upgrades, from running on a claimed host."""
+
+from __future__ import annotations
+
+import contextlib
+from pathlib import Path
+
+from ..errors import HostError
+from ..settings import system
+from ..waiting import wait_until
+from . import claim
+
+SERVICES = ("apt-daily.service", "apt-daily-upgrade.service")
+# The condition outlasts a reboot, and lapses with the claim. So a run that is killed holds no security update back.
+DROP_IN = f"""\
+# suribench: skip this job while a run holds the host. playbooks/restore.yml removes this file.
+[Service]
+ExecCondition=/bin/sh -c '! find {claim.FILE} -mmin -{claim.LAPSE_S // 60} 2>/dev/null | grep -q .'
+"""
+RUNNING_JOB_DEADLINE_S = 1800
+
+
+def hold() -> None:
+    """Call it once the host is claimed. A job that has begun is waited for: dpkg must not be interrupted."""
+    if not system.path("/run/systemd/system").is_dir():
+        return
+    if missing := [file for file in _files() if system.read(file) != DROP_IN.strip()]:
+        for file in missing:
+            file.parent.mkdir(exist_ok=True)
+            file.write_text(DROP_IN)
+        system.run("systemctl", "daemon-reload")
+    if not wait_until(_are_idle, RUNNING_JOB_DEADLINE_S, interval=1):
+        raise HostError(
+            f"apt's daily job has been running for over {RUNNING_JOB_DEADLINE_S // 60} minutes, and would disturb "
+            "every measurement. See `systemctl status apt-daily apt-daily-upgrade`."
+        )
+
+
+def remove() -> bool:
+    """Say whether there was anything to remove."""
+    present = [file for file in _files() if file.exists()]
+    for file in present:
+        file.unlink()
+        with contextlib.suppress(OSError):
+            file.parent.rmdir()
+    if present:
+        system.run("systemctl", "daemon-reload")
+    return bool(present)
+
+
+def _files() -> list[Path]:
+    return [system.path("/etc/systemd/system", f"{service}.d", "suribench.conf") for service in SERVICES]
+
+
+def _are_idle() -> bool:
+    return "activating" not in system.run("systemctl", "show", "--value", "--property=ActiveState", *SERVICES)

@@ -1,0 +1,71 @@
+"""A process that wakes a hundred times a second, and logs each time that its host or the engine stood still."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import time
+from pathlib import Path
+
+from .processes import Process, cpu_seconds, detach, stat_fields
+
+BEAT_S = 0.01
+# Suricata's main thread wakes every 10 ms, even without traffic, and so does a guest that runs it.
+PAUSE_S = 0.04
+
+
+def start_pulse(role: str, log: Path, engine: int | None = None) -> Process:
+    """It ends with the `engine`, which may be a guest's QEMU. Without one, it ends with the calling process."""
+    subject = engine or os.getpid()
+    return detach(role, "pulse", lambda: _beat(log, subject, bool(engine)), log.with_name("pulse-error.log"))
+
+
+class _HostStalls:
+    """Waking late, other than by waiting for a CPU."""
+
+    def __init__(self) -> None:
+        self._schedstat = os.open("/proc/self/schedstat", os.O_RDONLY)
+        self._waits = [self._waited()] * 2
+
+    def _waited(self) -> float:
+        return int(os.pread(self._schedstat, 64, 0).split()[1]) / 1e9
+
+    def find(self, last: float, now: float) -> tuple[float, float] | None:
+        # A wait may have come just before or after a look at the clock, so those of two beats count.
+        self._waits.append(self._waited())
+        late = now - last - BEAT_S - (self._waits[-1] - self._waits.pop(0))
+        return (now - late, now) if late > BEAT_S else None
+
+
+class _EnginePauses:
+    """No thread of a process getting any CPU, other than while its own pages are read back in."""
+
+    def __init__(self, pid: int) -> None:
+        self._pid, self._used, self._progressed = pid, 0.0, time.monotonic()
+        self._faults: str | None = None
+
+    def _major_faults(self) -> str:
+        return stat_fields(f"/proc/{self._pid}/stat")[10]
+
+    def find(self, last: float, now: float) -> tuple[float, float] | None:
+        if (used := cpu_seconds(self._pid)) == self._used:
+            if self._faults is None and now - self._progressed > PAUSE_S:
+                self._faults = self._major_faults()
+            return None
+        pause = (self._progressed, last) if self._faults and self._faults == self._major_faults() else None
+        self._used, self._progressed, self._faults = used, now, None
+        return pause
+
+
+def _beat(log: Path, subject: int, is_engine: bool) -> None:
+    # Reading a process that has ended raises OSError.
+    with contextlib.suppress(OSError), log.open("w", buffering=1) as file:
+        host, engine, last = _HostStalls(), _EnginePauses(subject), time.monotonic()
+        while True:
+            time.sleep(BEAT_S)
+            now = time.monotonic()
+            for what, span in (("host", host.find(last, now)), ("engine", engine.find(last, now))):
+                if span and (is_engine or what == "host"):
+                    file.write(json.dumps({"of": what, "began": span[0], "ended": span[1]}) + "\n")
+            last = now
