@@ -13,6 +13,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PLAYBOOK = str(Path(sys.executable).with_name("ansible-playbook"))
+# Waits on the receiver for traffic to flow, then acts.
+DURING_TRAFFIC = """
+count() { cat /sys/class/net/rx0/statistics/rx_packets; }
+before=$(count); for _ in $(seq 3000); do [ $(count) -gt $((before + 500)) ] && break; sleep 0.02; done
+engine=$(ls /run/suribench | grep receiver.engine | cut -d. -f3)
+"""
 
 
 def wait_for(condition, seconds=120):
@@ -32,6 +38,10 @@ def number(text):
 def table(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return [{column: number(text) for column, text in row.items()} for row in csv.DictReader(file)]
+
+
+def stored(results):
+    return len(list(results.glob("trials/[!.]*")))
 
 
 def fingerprints(results):

@@ -20,5 +20,5 @@ EXAMPLES = """
   suribench.lab.sweep_schedule:
     attempts: 3
     busy_timeout_s: 60
-    tolerances: {unaccounted: 0, drain_s: 0.05}
+    tolerances: {unaccounted: 0, drain_s: 0.05, lost_time: 0.05}
 """

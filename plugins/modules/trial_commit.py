@@ -14,6 +14,7 @@ options:
     description:
       - C(unaccounted) is the share of packets that may be in no counter.
       - A drain up to C(drain_s) seconds is never a backlog.
+      - Other work and pauses may take the share C(lost_time) of the trial's time.
     type: dict
     required: true
 """
@@ -22,5 +23,5 @@ EXAMPLES = """
 - name: Draw up a fetched trial's ledger, and store it
   suribench.lab.trial_commit:
     trial: "{{ trial }}"
-    tolerances: {unaccounted: 0, drain_s: 0.05}
+    tolerances: {unaccounted: 0, drain_s: 0.05, lost_time: 0.05}
 """

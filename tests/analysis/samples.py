@@ -74,6 +74,7 @@ def trial(sent=100_000, dropped=0, shortfalls=(), status="ok", details=None, **m
     decoded = sent - dropped - measures.get("lost_upstream", 0)
     terms = {"sent": sent, "captured": decoded + dropped, "decoded": decoded, "dropped": dropped, "bypassed": 0}
     measures = terms | {"lost_upstream": 0, "alerts": 40, "cpu_percent": 50.0, "memory_mib": 80.0} | measures
+    measures.setdefault("lost_time_s", 0)
     close_ledger(measures)
     shortfalls = ["loss"] * (decoded < sent) + list(shortfalls)
     return Trial("", {}, measures=measures, loss_free=not shortfalls, shortfalls=shortfalls, **(details or {}))

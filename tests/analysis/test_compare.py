@@ -96,7 +96,7 @@ def test_more_cpu_for_less_loss_is_no_regression(run):
     assert run(trials(dropped=50_000), trials(cpu=95))[0] == 0
 
 
-@pytest.mark.parametrize("second", [[], [({"pps": 2}, [trial(status="failed")])]], ids=["absent", "failed"])
+@pytest.mark.parametrize("second", [[], [({"pps": 2}, [trial(status="invalid")])]], ids=["absent", "invalid"])
 def test_a_cell_without_trials_does_not_pass(run, second):
     code, text = run([({"pps": 1}, trials()), ({"pps": 2}, trials())], [({"pps": 1}, trials()), *second])
     assert (code, "no valid trial in 1 cell" in text, "Add repetitions" in text) == (3, True, False)
@@ -137,6 +137,31 @@ def test_a_trace_is_known_by_its_content(run, name, digest, code):
     assert run(*cells, provenances=[{"traces": {trace: {"sha256": sha256}}} for trace, sha256 in sides])[0] == code
 
 
-def test_flows_that_only_one_side_reused_are_among_the_differences(run):
-    __, text = run(*(trials(details={"flows_reused": reused}) for reused in (False, True)))
-    assert "flows in all trials: distinct -> reused" in text
+@pytest.mark.parametrize(
+    ("before", "after", "code"),
+    [
+        ([0] * 6, [0] * 4 + [35, 60], 3),
+        ([0] * 6, [0] * 5 + [20], 3),
+        ([0] * 30, [0] * 17 + [70] * 13, 1),
+        ([0] * 29 + [70], [0] * 17 + [70] * 13, 1),
+        ([20, 21, 22] * 2, [20, 21, 21, 22, 65, 70], 3),
+        ([0] * 5 + [40], [0] * 5 + [45], 0),
+        ([0] * 6, [0] * 5 + [1], 0),
+    ],
+)
+def test_heavy_loss_in_a_minority_of_trials_does_not_pass(run, before, after, code):
+    assert run(*([trial(dropped=1000 * loss) for loss in losses] for losses in (before, after)))[0] == code
+
+
+def test_a_backlog_in_a_minority_of_trials_does_not_pass(run):
+    assert run(trials(30), trials(17) + trials(13, shortfalls=["backlog"]))[0] == 1
+
+
+@pytest.mark.parametrize(("before", "after", "code"), [(0, 6, 1), (0, 2, 1), (0, 1, 3), (6, 6, 3), (3, 0, 0)])
+def test_an_engine_that_crashes_never_passes(run, before, after, code):
+    found, text = run(*(trials() + [trial(status="failed") for __ in range(count)] for count in (before, after)))
+    assert (found, "crashes" in text) == (code, True)
+
+
+def test_disturbed_attempts_are_no_crashes(run):
+    assert run(trials(), trials() + [trial(status="invalid", details={"disturbed": True}) for __ in range(9)])[0] == 0

@@ -231,3 +231,10 @@ def test_the_readers_start_without_pandas():
     code = "import sys, suribench.logs, suribench.store; sys.exit('numpy' in sys.modules or 'pandas' in sys.modules)"
     package = Path(__file__).parents[2] / "analysis"
     assert subprocess.run([sys.executable, "-c", code], cwd=package, check=False).returncode == 0
+
+
+@pytest.mark.parametrize(("uptimes", "loss"), [((8, 16, 24), None), ((8, 16, 24, 27), 40)], ids=["cut", "stopped"])
+def test_a_log_that_was_cut_between_two_records_shows_no_loss(tmp_path, uptimes, loss):
+    (tmp_path / "eve.json").write_text("".join(eve_record(t, counters(min(t, 24) * 25)) for t in uptimes))
+    (tmp_path / "tcpreplay.log").write_text(replay_log(1000))
+    assert trial_from_logs(tmp_path, "", {}).measures["loss_percent"] == loss

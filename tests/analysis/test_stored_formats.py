@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 import pytest
-from ansible_collections.suribench.lab.analysis.suribench import summarize
+from ansible_collections.suribench.lab.analysis.suribench import compare, load, summarize
 from ansible_collections.suribench.lab.analysis.suribench.store import read_sweep
 from ansible_collections.suribench.lab.plugins.plugin_utils.matrix.factors import cell_id, complete
 
@@ -49,6 +49,13 @@ def test_the_tables_hold_the_numbers_of_the_records(tmp_path):
             values = [measures[name] for measures in trials]
             found = [float(row[name + end]) for end in ("_low", "", "_high")]
             assert found == pytest.approx([min(values), median(values), max(values)]), name
+
+
+def test_format_1_says_what_it_cannot_know():
+    results, comparison = load(FORMAT_1), compare(FORMAT_1, FORMAT_1)
+    assert results.trials[["lost_time_s", "alerts_discarded"]].isna().all(axis=None)
+    for notes in (results.notices, comparison.notes):
+        assert any("whether a busy host caused their loss, or which signatures fired" in note for note in notes)
 
 
 def test_a_sweep_of_format_1_can_be_resumed():

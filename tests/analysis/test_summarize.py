@@ -157,6 +157,7 @@ def test_notices_reach_the_terminal_and_the_report(tmp_path):
         ("sender_bottleneck", "700 of 1,000", trial(status="invalid", achieved_pps=700, wanted_pps=1000)),
         ("split_flows", "220 packets", trial(wrong_thread=220)),
         ("memcap", "flow.memcap", trial(memcap_hits=3, details={"memcaps": {"flow.memcap": 3}})),
+        ("alerts_discarded", "52 alerts discarded", trial(alerts_discarded=52)),
         ("swapped", "900 pages", trial(swapped_pages=900)),
         ("lost_before_capture", "rx_missed", trial(lost_upstream=9, details={"upstream_losses": {"rx_missed": 9}})),
         ("profiling", "compiled in", trial(details={"engine": Engine(profiling=True)})),
@@ -200,11 +201,14 @@ def test_logs_of_different_traffic_do_not_compete(tmp_path):
     assert column(summary_of(tmp_path), "verdict") == ["only cell", "only cell"]
 
 
-def test_folders_without_factors_are_pooled_with_a_notice(tmp_path):
-    for name in ("bare", "docker"):
-        write_logs(tmp_path / name, decoded=100)
-    (tmp_path / "bare/loop").symlink_to(tmp_path)
-    assert "bare and docker count as repetitions of one cell" in summarize(tmp_path)
+def test_a_cell_that_crashed_is_not_loss_free_and_does_not_lead(tmp_path):
+    crashes = [trial(status="failed", details={"reason": "Suricata died."}) for __ in range(2)]
+    text = summarize(
+        write_sweep(tmp_path, [({"build": "new"}, trials(cpu=10) + crashes), ({"build": "old"}, trials())])
+    )
+    new, old = read_csv(tmp_path / "summary.csv")
+    assert (new["loss_free"], new["shortfalls"], new["rank"], old["rank"]) == ("false", "crashed in 2 of 8", "2", "1")
+    assert "Finding: Suricata crashed. build=new: in 2 of 8 attempts" in text
 
 
 @pytest.mark.parametrize("value", ["=1+1", "+1", "-1+2", "@SUM(A1)"])

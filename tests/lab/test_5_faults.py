@@ -4,22 +4,12 @@ import time
 
 import pytest
 from ansible_collections.suribench.lab.plugins.module_utils.trial.unattended import SETTLED_S
-from labs import Run, fingerprints, wait_for
+from labs import DURING_TRAFFIC, Run, fingerprints, stored, wait_for
 
 MATRIX = "repetitions: {}\nmatrix: {{pps: 5k, duration: 2, rules: {}, config.af-packet.ring-size: 20k}}"
-# Waits on the receiver for traffic to flow, then acts.
-DURING_TRAFFIC = """
-count() { cat /sys/class/net/rx0/statistics/rx_packets; }
-before=$(count); for _ in $(seq 3000); do [ $(count) -gt $((before + 500)) ] && break; sleep 0.02; done
-engine=$(ls /run/suribench | grep receiver.engine | cut -d. -f3)
-"""
 LLDP = """python3 -c 'import socket
 cable = socket.socket(socket.AF_PACKET, socket.SOCK_RAW); cable.bind(("tx0", 0))
 for _ in range(25): cable.send(bytes.fromhex("0180c200000e02000000000988cc") + bytes(46))'"""
-
-
-def stored(results):
-    return len(list(results.glob("trials/[!.]*")))
 
 
 def test_a_killed_sweep_resumes_and_does_not_mix_with_changed_rules(lab, tmp_path):

@@ -15,6 +15,7 @@ from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.boot import Bo
 from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.dispatch import Dispatcher
 
 OUT_OF_MEMORY = -1
+DISTURBED = -2
 ADAPTIVE = (20, Rule(6, 0.02))
 
 
@@ -60,8 +61,8 @@ def sweep(folder, demands, pairs="A", *, decoded=steady, dies=(), stop_after=Non
     while batches and len(run.orders) != stop_after:
         pair = dice.choice(list(batches))
         if not batches[pair]:
-            run.lines += dispatcher.drop_lost(list(batches))
-            if dispatcher.is_finished or pair in dispatcher.lost:
+            run.lines += dispatcher.drop_lost(list(batches)) + dispatcher.drop_if_busy(pair)
+            if dispatcher.is_finished or pair in dispatcher.lost or dispatcher.refusal:
                 del batches[pair]
             else:
                 batches[pair] = dispatcher.orders(designs[pair])
@@ -72,6 +73,7 @@ def sweep(folder, demands, pairs="A", *, decoded=steady, dies=(), stop_after=Non
             run.lines.append(dispatcher.note(stored(order, decoded(order))))
     if stop_after is None:
         dispatcher.settle()
+    run.refusal = dispatcher.refusal
     return run
 
 
@@ -83,6 +85,8 @@ def stored(order, decoded):
     trial.measures = {"decoded": decoded, "sent": 1000, "bypassed": 0, "cpu_percent": 1, "loss_percent": 0}
     if decoded == OUT_OF_MEMORY:
         trial.status, trial.out_of_memory = "failed", True
+    if decoded == DISTURBED:
+        trial.status, trial.disturbed = "invalid", True
     folder = Path(order["folder"]).with_name(trial.id)
     folder.mkdir(parents=True)
     write_trial(trial, folder)
@@ -120,6 +124,19 @@ def test_retries_are_bounded_in_a_run_and_resume_in_the_next(tmp_path):
     assert [order["id"] for order in first.orders][3:] == ["c0-r002-a2", "c0-r002-a3"]
     assert [order["id"] for order in sweep(tmp_path, [3]).orders] == ["c0-r002-a4"]
     assert not sweep(tmp_path, [3]).orders
+
+
+def test_disturbed_trials_use_up_no_attempt(tmp_path):
+    fates = [DISTURBED, DISTURBED, None, DISTURBED, None, 1000]
+    run = sweep(tmp_path, [1], decoded=lambda order: fates[order["attempt"] - 1])
+    assert (len(run.orders), run.refusal) == (6, None)
+
+
+def test_a_machine_that_stays_busy_ends_the_run_and_a_busy_pair_leaves_it(tmp_path):
+    assert "too busy" in sweep(tmp_path / "one", [6], decoded=lambda order: DISTURBED).refusal
+    run = sweep(tmp_path / "two", [6], "AB", decoded=lambda order: DISTURBED if order["receiver"] == "B" else 1000)
+    assert not run.refusal and any("B stayed too busy" in line for line in run.lines)
+    assert [trial.receiver for trial in read_trials(tmp_path / "two") if trial.status == "ok"] == ["A"] * 6
 
 
 def test_a_cell_stops_when_it_is_precise_and_resumes_to_the_same_end(tmp_path):

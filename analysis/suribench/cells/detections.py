@@ -25,7 +25,7 @@ FEWEST_TRIALS = 3
 RANDOM_SPREADS = 4
 # More of these does not mean that more was seen: lost packets and timeouts add to them.
 NEUTRAL_EVENTS = ("anomaly", "drop", "engine", "flow", "netflow")
-# Suricata's own rules on decoder, stream and parser events, which lost packets set off.
+# Suricata's own rules on decoder, stream and parser events.
 ENGINE_SIDS = range(2_200_000, 2_300_000)
 LONGEST_MESSAGE = 60
 
@@ -163,7 +163,8 @@ def _shift(before: list[int], after: list[int], share: float, varying: int, exac
     # For a count that varies by nature, either is as rare as heads in every trial of one side and tails in the other's.
     if (low[-1] == 0 < high[0]) or (gap and not spread and (matters or (exact and enough))):
         p = 0.5 ** (len(before) + len(after))
-        return _Shift(old, new, enough and p * varying <= FALSE_CHANGE, p)
+        # One more or one fewer is just what a threshold does.
+        return _Shift(old, new, enough and p * varying <= FALSE_CHANGE / (1 if gap > 1 else 10), p)
     if not matters:
         return None
     p = float(p_exceeds([np.array(low, float), np.array(high, float)])[0, 1])
@@ -208,10 +209,12 @@ def _pass_counts(cell: Cell, item: Item) -> tuple[float, float, float]:
 
 
 def _shows_sight(item: Item, reference: Cell, other: Cell) -> bool:
-    if item.kind == "signature":
-        return not (item.name.isdecimal() and int(item.name) in ENGINE_SIDS and _lost_packets(reference))
-    # Releases count events and transactions in different ways.
-    return item.kind == "alerts" or (reference.version == other.version and item.name not in NEUTRAL_EVENTS)
+    """Whether a higher count in the reference means that it saw more. Lost packets set off Suricata's own rules."""
+    if item.kind in ("event", "parsed"):
+        # Releases count these in different ways.
+        return reference.version == other.version and item.name not in NEUTRAL_EVENTS
+    may_be_of_engine = item.kind == "alerts" or (item.name.isdecimal() and int(item.name) in ENGINE_SIDS)
+    return not (may_be_of_engine and (_lost_packets(reference) or loses_more(reference, other)))
 
 
 def _have_same_rules(one: Cell, other: Cell) -> bool:

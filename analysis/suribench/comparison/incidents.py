@@ -1,4 +1,7 @@
-"""What goes wrong in only some trials, and so moves no median: crashes, a lack of memory, heavy loss."""
+"""What goes wrong in only some trials, and so moves no median: crashes, a lack of memory, heavy loss.
+
+Each is given as the percentage of the trials that had it.
+"""
 
 from __future__ import annotations
 
@@ -13,8 +16,6 @@ from ..record import Trial
 from ..stats import quantile
 
 OUT_OF_MEMORY, CRASHES, HEAVY_LOSS, HIDDEN_SHORTFALL = "out_of_memory", "crashes", "heavy_loss", "hidden_shortfall"
-# Each is given as the percentage of the trials that had it.
-INCIDENTS = (OUT_OF_MEMORY, CRASHES, HEAVY_LOSS, HIDDEN_SHORTFALL)
 # The chances that noise is taken for a regression, and that it withholds a pass, each shared among all these tests.
 ALARM, SUSPICION = 0.01, 0.05
 # Loss is heavy this many points, and this many interquartile ranges, above most of the baseline's trials.

@@ -7,9 +7,12 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from math import isnan
 
+import pandas as pd
+
 from ..cells.effects import MORE_IS_BETTER, change_text
 from ..stopping import ENOUGH_TRIALS
 from ..text import aligned, counted, listed, number, printable
+from .incidents import HEAVY_LOSS
 from .outcome import Comparison, Outcome
 
 WORST_FIRST = ["regression", "crashed", "too few trials", "better", "more alerts", "within noise", "same"]
@@ -53,14 +56,21 @@ def _headline(comparison: Comparison) -> str:
         return f"No regression in {cells}.{doubt if worse else ''}"
     if comparison.outcome is Outcome.REGRESSION:
         return f"Regression in {table.loc[table['verdict'] == 'regression', 'cell'].nunique()} of {cells}."
-    if crashed := table.loc[table["verdict"] == "crashed", "cell"].nunique():
-        return f"No pass: Suricata crashed in the candidate, in {crashed} of {cells}. Its trials.csv has the reasons."
     doubtful = table[table["verdict"] == "too few trials"]
+    sentences = []
+    if crashed := table.loc[table["verdict"] == "crashed", "cell"].nunique():
+        sentences.append(f"No pass: Suricata crashed in {crashed} of the candidate's {cells}; see its trials.csv.")
+    if lossy := doubtful.loc[doubtful["measure"] == HEAVY_LOSS, "cell"].nunique():
+        sentences.append(f"No pass: in {lossy} of {cells}, some of the candidate's trials lost far more than usual.")
+    return " ".join([*sentences, *(_doubts(table, doubtful, cells) if len(doubtful) else [])])
+
+
+def _doubts(table: pd.DataFrame, doubtful: pd.DataFrame, cells: str) -> list[str]:
     if "zero_loss_pps" in set(table["measure"]):
-        return (
-            f"The bounds cannot tell in {doubtful['cell'].nunique()} of {cells}. "
-            "Let both searches finish, with a finer resolution and a range that holds both rates."
-        )
+        return [
+            f"The bounds cannot tell in {doubtful['cell'].nunique()} of {cells}.",
+            "Let both searches finish, with a finer resolution and a range that holds both rates.",
+        ]
     absent = doubtful[(doubtful["baseline_trials"] == 0) | (doubtful["candidate_trials"] == 0)]
     sentences = [f"Too few trials to tell in {doubtful['cell'].nunique()} of {cells}."]
     if len(absent):
@@ -72,7 +82,7 @@ def _headline(comparison: Comparison) -> str:
         sentences.append(
             f"Add repetitions: a pass needs {ENOUGH_TRIALS} valid trials a side, and more where a change looks real."
         )
-    return " ".join(sentences)
+    return sentences
 
 
 def _result_rows(comparison: Comparison) -> list[list[str]]:

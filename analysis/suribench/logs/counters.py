@@ -13,6 +13,8 @@ from .records import MEMCAP_COUNTERS, TOTAL, Table
 from .statslog import read_stats_log
 
 BYPASS_COUNTERS = ("flow_bypassed.local_pkts", "flow_bypassed.local_capture_pkts")
+# Threads publish their counters this often.
+PUBLISHING_S = 3
 REASSEMBLY_COUNTERS = ("tcp.insert_data_normal_fail", "tcp.segment_memcap_drop")
 
 
@@ -64,6 +66,15 @@ class Counters:
             if kind in ("app_layer.flow", "app_layer.tx") and not protocol.startswith("failed"):
                 found |= Counter({protocol: count})
         return dict(sorted(found.items())) if self._has("app_layer.") else None
+
+    @property
+    def may_end_early(self) -> bool:
+        """Whether the last record is a regular one, and packets were still coming. A stop writes one out of turn."""
+        uptimes = list(self.progress)
+        if len(uptimes) < 3 or uptimes[-1] - uptimes[-2] != uptimes[-2] - uptimes[-3]:
+            return False
+        earlier = [uptime for uptime in uptimes if uptime <= uptimes[-1] - PUBLISHING_S]
+        return bool(earlier) and self.progress[earlier[-1]] != self.progress[uptimes[-1]]
 
     def since(self, earlier: Counters) -> Counters:
         """What an engine that runs on has counted since an earlier record."""

@@ -126,6 +126,8 @@ def _withdraw_doubtful_loss(trial: Trial, counters: Counters) -> None:
         trial.notes.append("Suricata's logs do not tell bypassed packets from lost ones.")
     elif gap < -SURPLUS_TOLERANCE * sent:
         trial.notes.append("Suricata saw more packets than the tcpreplay logs show. Give each replay its own log.")
+    elif gap > SURPLUS_TOLERANCE * sent and counters.may_end_early and not counters.cut_off:
+        trial.notes.append("The log may end before the traffic did, so its missing packets may not have been lost.")
     elif not (gap > 0 and counters.cut_off):
         return
     trial.measures["loss_percent"] = None

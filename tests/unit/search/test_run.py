@@ -119,3 +119,17 @@ def test_short_probes_outlast_the_ring(search, tmp_path):
 def test_a_large_ring_and_canaries_take_their_time(search):
     short = [order for order in search(Sensor(150_000), ring=100_000) if order["probe"]["kind"] == "short"]
     assert {(order["probe"]["seconds"], order["traffic"]["quick"]) for order in short} == {(2.5, False)}
+
+
+def disturb(probe):
+    probe.status, probe.disturbed, probe.shortfalls = "invalid", True, []
+
+
+def test_a_disturbed_probe_is_repeated_and_does_not_lower_the_answer(search):
+    orders = search(Sensor(30_000), alter=lambda probe: disturb(probe) if probe.attempt in (3, 4) else None)
+    assert len({order["probe"]["pps"] for order in orders[2:5]}) == 1
+    assert max(order["probe"]["pps"] for order in orders if order["probe"]["kind"] == "confirmation") > 29_000
+
+
+def test_a_search_on_a_machine_that_stays_busy_ends(search):
+    assert len(search(Sensor(30_000), alter=lambda probe: disturb(probe) if probe.attempt > 1 else None)) == 4
