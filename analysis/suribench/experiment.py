@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -25,7 +26,6 @@ from .cells.timeline import Curve, curves
 from .discover import find_trials
 from .logs import add_detections, trial_from_logs
 from .record import InputError, Trial
-from .recorded.flows import stored_copies
 from .search import CONFIRMATION, ZERO_LOSS, Settings, searches_of
 from .store import read_sweep, read_trials
 from .text import value_text
@@ -167,7 +167,9 @@ def _completed(trial: Trial, results: Path) -> Trial:
     """A record from before lost time was measured also lacks the detections, which its raw logs may still hold."""
     folder = results / "trials" / trial.id
     if trial.status == "ok" and "lost_time_s" not in trial.measures and (folder / "stats.log").exists():
-        trial.flow_copies = stored_copies(folder)
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+            replays = json.loads((folder / "asked.json").read_bytes())["traffic"]["replays"]
+            trial.flow_copies = len({name for replay in replays for name in replay["files"]})
         if trial.probe.get("kind", CONFIRMATION) == CONFIRMATION:
             with contextlib.suppress(InputError):
                 logged = trial_from_logs(folder, trial.id, {}, "stats.log")

@@ -119,14 +119,14 @@ class Trial:
     reason: str = ""
     # A failed trial that is the cell's answer, and is not tried again.
     out_of_memory: bool = False
-    # An invalid trial whose result something outside it could explain.
+    # Something outside the trial could explain its result, or its failure.
     disturbed: bool = False
     measures: dict[str, int | float | None] = field(default_factory=dict)
     # None where the logs cannot tell. `shortfalls` says why not: "loss", "backlog", "memcap", "missed canaries".
     loss_free: bool | None = None
     shortfalls: list[str] = field(default_factory=list)
     flows_reused: bool | None = None
-    # Where they were, the number of distinct copies of the trace that were sent over and over.
+    # Where an earlier release reused flows that were to be distinct, the number of copies that it sent over and over.
     flow_copies: int | None = None
     # By sid, or by "gid:sid" where the gid is not 1. None where no log names the alerts that were counted.
     signatures: dict[str, Signature] | None = None

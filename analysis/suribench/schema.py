@@ -30,7 +30,17 @@ class _Matrix(TypedDict, total=False):
     name: str
 
 
+class _Base(TypedDict, total=False):
+    changes: list[list[str]]
+
+
+class _Trace(TypedDict, total=False):
+    packets: int
+
+
 class _Provenance(TypedDict, total=False):
+    base_configs: dict[str, _Base]
+    traces: dict[str, _Trace]
     suricata: dict[str, Any]
     pairs: Sections
 

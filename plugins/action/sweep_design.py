@@ -40,7 +40,6 @@ class ActionModule(Step):
             "configs": design.configs,
             "tests": design.tests,
             "lookups": lookups(design),
-            "copies": design.copies,
             "equipment": design.equipment,
             "probes": _probes(design.hosts, design.plan.needs["nics"]),
             "nonce": secrets.token_hex(8),

@@ -33,7 +33,6 @@ class ActionModule(Step):
         "search": {"type": "bool", "default": False},
         "mitogen": {"type": "bool", "default": False},
         "cache": {"type": "path", "required": True},
-        "flow_budget_mib": {"type": "int", "required": True},
         "updated_rules": {"type": "str", "default": ""},
     }
 
@@ -57,7 +56,7 @@ class ActionModule(Step):
             "tuning_profiles": hostvars[receiver].get("tuning_profiles") or {},
             "builds": hostvars[receiver].get("suricata_builds"),
             "cache": args["cache"],
-            "flow_budget": args["flow_budget_mib"] << 20,
+            "searches": args["search"],
             "updated_rules": args["updated_rules"],
         }
         plan = make_plan(matrix, plain(site))
@@ -92,8 +91,16 @@ class ActionModule(Step):
             "builds": plan.builds,
             "needs": plan.needs,
             "needs_ebpf": plan.needs_ebpf,
-            "traces": [trace.path for trace in plan.traces.values()],
-            "rules": [ruleset.archive for ruleset in plan.rules.values()],
+            "traces": sorted(
+                {
+                    *(path for trace in plan.traces.values() for path in trace.paths),
+                    *(shift.path for shift in plan.shifts.values()),
+                }
+            ),
+            "rules": [
+                *(ruleset.archive for ruleset in plan.rules.values()),
+                *(base.archive for base in plan.bases.values()),
+            ],
             "mtu": max(trace.mtu_needed for trace in plan.traces.values()),
         }
 

@@ -37,12 +37,14 @@ import shutil
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.trial import suricata
+from ..module_utils.trial.confinement import confine_to
 from ..module_utils.trial.folders import CONFIGS, RULES
 from ..module_utils.trial.processes import die_with_parent
 
@@ -54,18 +56,24 @@ MOST_AT_ONCE = 4
 def write_once(path: Path, text: str) -> bool:
     if path.exists() and path.read_text(encoding="utf-8") == text:
         return False
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_text(text, encoding="utf-8")
-    partial.replace(path)
+    draft = path.with_name(f"{path.name}.partial")
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(path)
     return True
 
 
 def unpack_rules(name: str) -> None:
     if not (RULES / name).exists():
-        partial = RULES / f"{name}.partial"
-        shutil.rmtree(partial, ignore_errors=True)
-        shutil.unpack_archive(str(RULES / f"{name}.tar.gz"), partial)
-        partial.rename(RULES / name)
+        unpacked = RULES / f"{name}.partial"
+        shutil.rmtree(unpacked, ignore_errors=True)
+        unpacked.mkdir()
+        shutil.unpack_archive(str(RULES / f"{name}.tar.gz"), unpacked)
+        unpacked.rename(RULES / name)
+
+
+def before_test(logs: Path) -> None:
+    die_with_parent()
+    confine_to(logs)
 
 
 def run_test(key: str, engine: Mapping[str, Any]) -> dict[str, Any]:
@@ -74,14 +82,14 @@ def run_test(key: str, engine: Mapping[str, Any]) -> dict[str, Any]:
         return json.loads(remembered.read_text())
     with tempfile.TemporaryDirectory() as logs:
         command = suricata.command(engine, Path(logs), None if engine["with_rules"] else Path(os.devnull))
+        suricata.seed_data(engine, Path(logs))
         done = subprocess.run(
             [*command, "-T"],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",
-            cwd=logs,
             timeout=TEST_DEADLINE_S,
-            preexec_fn=die_with_parent,
+            preexec_fn=partial(before_test, Path(logs)),
             check=False,
         )
     result = {"status": done.returncode, "console": done.stdout}
@@ -109,8 +117,8 @@ def main() -> None:
     tests = module.params["tests"]
     CONFIGS.mkdir(mode=0o700, exist_ok=True)
     written = [write_once(CONFIGS / f"{name}.yaml", text) for name, text in module.params["configs"].items()]
-    for name in {engine["rules"] for engine in tests.values()}:
-        unpack_rules(name)
+    for folder in {folder for engine in tests.values() for folder in suricata.input_folders(engine)}:
+        unpack_rules(folder.name)
     with ThreadPoolExecutor(min(MOST_AT_ONCE, os.cpu_count() or 1)) as pool:
         results = dict(zip(tests, pool.map(run_test, tests, tests.values())))
     found = {binary: settings_named_by(binary, keys) for binary, keys in module.params["lookups"].items()}

@@ -15,7 +15,6 @@ options:
   search: {description: "Whether the plan is for a search, which takes one receiver.", type: bool}
   mitogen: {description: "Whether the trials are to run under Mitogen.", type: bool}
   cache: {description: "Where prepared inputs are kept.", type: path, required: true}
-  flow_budget_mib: {description: "The sender's memory for distinct flows.", type: int, required: true}
   updated_rules: {description: "The folder that suricata-update filled.", type: str}
 """
 
@@ -24,5 +23,4 @@ EXAMPLES = """
   suribench.lab.sweep_plan:
     matrix: default
     cache: ~/.cache/suribench
-    flow_budget_mib: 2048
 """

@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from .archives import leaves_folder
+from .config.sensor import Sensor
 from .errors import InputError
 
 MOST_BYTES = 256 << 20
@@ -26,10 +27,31 @@ _Opener = Callable[[str], IO[bytes] | None]
 class RuleFiles:
     rules: list[str]  # the files that hold rules, in the order of loading
     read: Callable[[str], bytes | None]  # any file of the set, by its relative path; None if it is not there
+    # Whether `read` also finds the absolute paths of a sensor, and the set has no side files of its own.
+    is_of_sensor: bool = False
+
+
+def sensor_rule_files(sensor: Sensor) -> RuleFiles:
+    """Those that its `rule-files` names. Whatever they refer to is looked for where the sensor would look."""
+    paths = {str(path): path for found in sensor.rule_files.values() for path in found}
+    if not paths:
+        raise InputError(
+            f"{sensor.files[0]} names the rule-files {', '.join(sensor.rule_files)}, and none of them is in or "
+            "near its folder. Copy them there from the sensor, or name rules in the matrix."
+        )
+
+    def open_file(name: str) -> IO[bytes] | None:
+        path = paths.get(name) or sensor.folder.find(sensor.rule_path(name))
+        return path.open("rb") if path else None
+
+    return RuleFiles(list(paths), _reader(open_file, sensor.files[0]), is_of_sensor=True)
 
 
 @contextmanager
-def open_rule_files(source: Path) -> Iterator[RuleFiles]:
+def open_rule_files(source: Path | Sensor) -> Iterator[RuleFiles]:
+    if isinstance(source, Sensor):
+        yield sensor_rule_files(source)
+        return
     if not source.exists():
         raise InputError(f"The rules {source} do not exist. Give a rules file, a folder, a tarball, or `builtin`.")
     try:
@@ -131,3 +153,8 @@ def _open_tarball(source: Path) -> tuple[list[str], _Opener]:
         return None
 
     return _rule_names(list(members), source), open_member
+
+
+def plain_text(text: bytes) -> bytes:
+    """Drop the byte order mark and Windows line ends, and end the last line."""
+    return text.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n").removesuffix(b"\n") + b"\n"

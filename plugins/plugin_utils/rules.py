@@ -7,27 +7,29 @@ import posixpath
 import re
 import tarfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from ..module_utils.trial.folders import DATA
 from .archives import leaves_folder
+from .config.networks import networks_in
+from .config.sensor import Sensor
 from .errors import InputError
 from .input_cache import cached, remembered_digest
-from .rule_files import RuleFiles, is_tarball, open_rule_files
+from .rule_files import RuleFiles, is_tarball, open_rule_files, plain_text
 from .traffic import builtin_rules
 
 RULES_FILE = "suribench.rules"
 CONFIG_FILES = ("classification.config", "reference.config", "threshold.config")
 
 _RULE = re.compile(rb"(?:alert|pass|drop|reject\w*|config|accept)(?::\w+)?\s+\S+\s(?>.*?(?:->|<>|=>)).*\(")
-_DATA_FILE = re.compile(
-    rb"""[;(]\s*(?:
-        (?:filemd5|filesha1|filesha256|lua|luajit|luaxform)\s*:\s*+!?
-        | (?:dataset|datarep)\s*:[^;(]*?,\s*(?:load|state)\s
-    )\s*+"?([^;,"]+)""",
-    re.VERBOSE,
+# A keyword that names a file; and in a dataset, each option that does.
+_FILE_KEYWORD = re.compile(
+    rb"""([;(]\s*(?:filemd5|filesha1|filesha256|lua|luajit|luaxform)\s*:\s*+!?\s*+"?)([^;,"]+)"""
 )
+_DATASET = re.compile(rb"[;(]\s*(?:dataset|datarep)\s*:[^;(]*")
+_DATASET_FILE = re.compile(rb"""(,\s*(load|state|save)\s++"?)([^;,"]+)""")
 
 
 @dataclass(frozen=True)
@@ -38,28 +40,29 @@ class Ruleset:
     enabled: int
     files: list[str]
     notes: list[str]
+    # The addresses that its rules and thresholds tell apart.
+    networks: list[str]
 
 
-def prepare_rules(source: Path | None, cache_dir: Path) -> Ruleset:
+def prepare_rules(source: Path | Sensor | None, cache_dir: Path) -> Ruleset:
     """Gather the rules, and the files that they need, in one archive. None stands for the built-in rules."""
     if source is None:
         folder, facts = cached(cache_dir, "builtin rules", _pack_builtin)
-    elif is_tarball(source):
+    elif isinstance(source, Path) and is_tarball(source):
         key = f"rules tarball {remembered_digest(source, cache_dir)}"
-        folder, facts = cached(cache_dir, key, lambda into: _pack(*_gather(source), into))
+        folder, facts = cached(cache_dir, key, lambda into: _pack_rules(*_gather(source), into))
     else:
         # Only the rules can tell which other files belong to them, so they are read each time.
         files, notes = _gather(source)
         key = f"rules {notes} {[(name, hashlib.sha256(data).hexdigest()) for name, data in sorted(files.items())]}"
-        folder, facts = cached(cache_dir, key, lambda into: _pack(files, notes, into))
-    return Ruleset(source=str(source or "builtin"), archive=str(folder / facts.pop("name")), **facts)
+        folder, facts = cached(cache_dir, key, lambda into: _pack_rules(files, notes, into))
+    return Ruleset(
+        source=str(_path_of(source) if source else "builtin"), archive=str(folder / facts.pop("name")), **facts
+    )
 
 
-def _pack_builtin(folder: Path) -> dict[str, Any]:
-    return _pack({RULES_FILE: builtin_rules.generate().encode()}, [], folder)
-
-
-def _pack(files: dict[str, bytes], notes: list[str], folder: Path) -> dict[str, Any]:
+def pack(files: dict[str, bytes], folder: Path) -> dict[str, Any]:
+    """Write an archive that is named by its content."""
     content = io.BytesIO()
     with tarfile.open(fileobj=content, mode="w", format=tarfile.GNU_FORMAT) as tar:
         for name, data in sorted(files.items()):
@@ -69,16 +72,30 @@ def _pack(files: dict[str, bytes], notes: list[str], folder: Path) -> dict[str, 
     sha256 = hashlib.sha256(content.getvalue()).hexdigest()
     name = f"{sha256[:16]}.tar.gz"
     (folder / name).write_bytes(gzip.compress(content.getvalue(), compresslevel=3, mtime=0))
-    enabled = files[RULES_FILE].count(b"\n")
-    return {"name": name, "sha256": sha256, "enabled": enabled, "files": sorted(files), "notes": notes}
+    return {"name": name, "sha256": sha256}
 
 
-def _gather(source: Path) -> tuple[dict[str, bytes], list[str]]:
+def _path_of(source: Path | Sensor) -> Path:
+    return source.files[0] if isinstance(source, Sensor) else source
+
+
+def _pack_builtin(folder: Path) -> dict[str, Any]:
+    return _pack_rules({RULES_FILE: builtin_rules.generate().encode()}, [], folder)
+
+
+def _pack_rules(files: dict[str, bytes], notes: list[str], folder: Path) -> dict[str, Any]:
+    headers = b" ".join(rule.partition(b"(")[0] for rule in files[RULES_FILE].splitlines())
+    networks = sorted(networks_in((headers + files.get("threshold.config", b"")).decode("latin-1")))
+    facts = {"enabled": files[RULES_FILE].count(b"\n"), "files": sorted(files), "notes": notes, "networks": networks}
+    return pack(files, folder) | facts
+
+
+def _gather(origin: Path | Sensor) -> tuple[dict[str, bytes], list[str]]:
     """Return the files of the archive, and the notes."""
     lines: list[bytes] = []
-    files: dict[str, bytes] = {}
-    notes: list[str] = []
-    with open_rule_files(source) as found:
+    source = _path_of(origin)
+    with open_rule_files(origin) as found:
+        data = _DataFiles(found, source)
         for name in found.rules:
             text = found.read(name)
             if text is None:
@@ -91,33 +108,70 @@ def _gather(source: Path) -> tuple[dict[str, bytes], list[str]]:
                     f"{where} is not a rules file. Give UTF-8 text with lines such as "
                     "`alert tcp any any -> any any (...)`, or a folder or tarball of *.rules files."
                 )
-            lines += enabled
-            for path in _data_paths(enabled):
-                if leaves_folder(path):
-                    notes.append(f"{name} refers to {path}, outside the rules; it must exist on the receiver.")
-                elif not _add_data_file(files, path, found, name, source):
-                    notes.append(f"{name} refers to {path}, which is not among the rules' files.")
-        for config in CONFIG_FILES:
+            lines += [data.take_from(b"\n".join(enabled), name)] * bool(enabled)
+        for config in () if found.is_of_sensor else CONFIG_FILES:
             places = dict.fromkeys(place for name in found.rules for place in _places(name, config))
-            texts = dict.fromkeys(_plain(text) for text in map(found.read, places) if text is not None)
+            texts = dict.fromkeys(plain_text(text) for text in map(found.read, places) if text is not None)
             if texts:
-                files[config] = b"".join(texts)
+                data.files[config] = b"".join(texts)
     if not lines:
         raise InputError(f"No rule is enabled in {source}. Remove the # before the rules to test, or give other rules.")
     # A name need not be UTF-8, and sweep.json must be.
-    notes = [note.encode(errors="surrogateescape").decode(errors="backslashreplace") for note in notes]
-    return {**files, RULES_FILE: b"\n".join(lines) + b"\n"}, notes
+    notes = [note.encode(errors="surrogateescape").decode(errors="backslashreplace") for note in data.notes]
+    return {**data.files, RULES_FILE: b"\n".join(lines) + b"\n"}, list(dict.fromkeys(notes))
 
 
-def _plain(text: bytes) -> bytes:
-    """Drop the byte order mark and Windows line ends, and end the last line."""
-    return text.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n").removesuffix(b"\n") + b"\n"
+@dataclass
+class _DataFiles:
+    """The lists, datasets and scripts that rules name."""
+
+    found: RuleFiles
+    source: Path
+    files: dict[str, bytes] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def take_from(self, rules: bytes, rules_file: str) -> bytes:
+        """Return the rules with the paths that those files have in a trial."""
+
+        def in_dataset(dataset: re.Match[bytes]) -> bytes:
+            return _DATASET_FILE.sub(lambda m: m[1] + self._take(m[3], rules_file, m[2].decode()), dataset[0])
+
+        return _DATASET.sub(in_dataset, _FILE_KEYWORD.sub(lambda m: m[1] + self._take(m[2], rules_file, "load"), rules))
+
+    def _take(self, typed: bytes, rules_file: str, use: str) -> bytes:
+        """What Suricata writes to goes to the folder of which each trial gets a new copy."""
+        path = posixpath.normpath(typed.strip().decode(errors="surrogateescape"))
+        is_outside, shown = (
+            leaves_folder(path),
+            PurePosixPath(rules_file).name if self.found.is_of_sensor else rules_file,
+        )
+        places = [path] if self.found.is_of_sensor else [] if is_outside else _places(rules_file, path)
+        data = next((data for data in map(self.found.read, places * (use != "save")) if data is not None), None)
+        if data is None and use == "load":
+            why = (
+                "outside the rules; it must exist on the receiver"
+                if is_outside
+                else "which is not among the rules' files"
+            )
+            self.notes.append(f"{shown} refers to {path}, {why}.")
+            return typed
+        if data is None and use == "state":
+            self.notes.append(
+                f"{shown} refers to {path}, which is not among the rules' files. That dataset starts empty."
+            )
+        name = "_".join(part for part in path.split("/") if part not in ("", "..")) if is_outside else path
+        data = plain_text(data) if data else b""
+        if self.files.setdefault(name if use == "load" else f"{DATA}/{name}", data) != data:
+            raise InputError(
+                f"The rules {self.source} use two different files that are both called {path}. Rename one of them."
+            )
+        return name.encode(errors="surrogateescape") if is_outside else typed
 
 
 def _enabled_lines(text: bytes) -> Iterator[bytes]:
     """Join continued lines and skip comments. Suricata itself would skip an indented rule without a word."""
     pending: list[bytes] = []
-    for line in io.BytesIO(_plain(text) + b"\n"):
+    for line in io.BytesIO(plain_text(text) + b"\n"):
         line = line.rstrip()
         if line.lstrip().startswith(b"#"):
             continue
@@ -129,21 +183,6 @@ def _enabled_lines(text: bytes) -> Iterator[bytes]:
         pending.clear()
 
 
-def _data_paths(rules: list[bytes]) -> list[str]:
-    paths = (path.strip().decode(errors="surrogateescape") for path in _DATA_FILE.findall(b"\n".join(rules)))
-    return sorted({posixpath.normpath(path) for path in paths})
-
-
 def _places(rules_file: str, path: str) -> list[str]:
     """List where a file that belongs to some rules may lie: beside them, or in a folder of the set above."""
     return [str(folder / path) for folder in PurePosixPath(rules_file).parents]
-
-
-def _add_data_file(files: dict[str, bytes], path: str, found: RuleFiles, rules_file: str, source: Path) -> bool:
-    data = next((data for data in map(found.read, _places(rules_file, path)) if data is not None), None)
-    if data is None:
-        return False
-    data = data and _plain(data)
-    if files.setdefault(path, data) != data:
-        raise InputError(f"The rules {source} use two different files that are both called {path}. Rename one of them.")
-    return True

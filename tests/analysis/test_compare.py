@@ -145,6 +145,9 @@ def test_a_trace_is_known_by_its_content(run, name, digest, code):
         ([0] * 30, [0] * 17 + [70] * 13, 1),
         ([0] * 29 + [70], [0] * 17 + [70] * 13, 1),
         ([20, 21, 22] * 2, [20, 21, 21, 22, 65, 70], 3),
+        ([0] * 5 + [6], [0] * 4 + [80] * 2, 3),
+        ([0] * 5 + [21], [0] * 3 + [80] * 3, 3),
+        ([0] * 4 + [20] * 2, [0] * 4 + [60] * 2, 3),
         ([0] * 5 + [40], [0] * 5 + [45], 0),
         ([0] * 6, [0] * 5 + [1], 0),
     ],
@@ -163,5 +166,13 @@ def test_an_engine_that_crashes_never_passes(run, before, after, code):
     assert (found, "crashes" in text) == (code, True)
 
 
+@pytest.mark.parametrize(("before", "after"), [((3, 3), (0, 6)), ((6, 1), (6, 6))])
+def test_running_out_of_memory_more_often_does_not_pass(run, before, after):
+    starved = [
+        [trial(status="failed", details={"out_of_memory": True}) for __ in range(n)] for __, n in (before, after)
+    ]
+    assert run(trials(before[0]) + starved[0], trials(after[0]) + starved[1])[0] == 3
+
+
 def test_disturbed_attempts_are_no_crashes(run):
-    assert run(trials(), trials() + [trial(status="invalid", details={"disturbed": True}) for __ in range(9)])[0] == 0
+    assert run(trials(), trials() + [trial(status="failed", details={"disturbed": True}) for __ in range(9)])[0] == 0

@@ -62,7 +62,7 @@ def test_a_fast_log_names_signatures_too(tmp_path):
     assert detected(tmp_path, 2, **{"fast.log": line * 2}) == ({"77": 2}, {})
 
 
-@pytest.mark.parametrize(("logged", "counted", "signatures"), [(0, 0, {}), (0, 3, None), (4, 3, None)])
+@pytest.mark.parametrize(("logged", "counted", "signatures"), [(0, 0, {}), (0, 3, None), (2, 3, None), (4, 3, None)])
 def test_signatures_are_unknown_where_the_log_lacks_the_alerts_or_holds_other_runs(
     tmp_path, logged, counted, signatures
 ):
@@ -118,6 +118,22 @@ def test_the_alerts_that_lost_packets_set_off_are_no_detections(tmp_path):
     assert ranks == {"whole": (1, "best"), "lossy": (2, "behind")}
 
 
+def test_nor_are_those_of_a_full_memcap(tmp_path):
+    starved = cell({1: 300, 2210038: 80})
+    for attempt in starved:
+        attempt.shortfalls, attempt.loss_free = ["memcap"], False
+    assert verdicts(tmp_path / "both", starved=starved, whole=cell({1: 500}))["whole"] == (1, "best")
+    assert gate(tmp_path, starved, cell({1: 500})).outcome == 0
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_thresholded_alerts_decide_no_rank(tmp_path, count):
+    dice = random.Random(count)
+    for number in range(10):
+        twins = {n: [fired({sid: dice.randint(0, 1) for sid in range(30)}) for __ in range(count)] for n in "ab"}
+        assert {rank for rank, __ in verdicts(tmp_path / str(number), **twins).values()} == {1}
+
+
 def test_other_rules_and_builds_are_set_side_by_side(tmp_path):
     old = cell({1: 60, 2: 9})
     new = cell({2: 9, 3: 4}, cpu=20, version="8.0.9", rejected=["sid 1: unknown keyword"])
@@ -169,6 +185,22 @@ def test_compare_lists_signatures_and_fails_on_the_one_that_is_gone(tmp_path):
     assert "Signatures: 1 removed, 1 changed, 1 added." in comparison_text(found)
 
 
+def test_a_signature_that_most_trials_had_and_none_has_does_not_pass(tmp_path):
+    before = [fired({1: 60 * bool(number), 2: 5000, 3: number}) for number in range(6)]
+    found = gate(tmp_path, before, [fired({2: 5000, 3: number}) for number in range(6)])
+    assert (found.outcome != 0, list(found.signatures["change"])) == (True, ["removed"])
+
+
+def test_a_rejected_duplicate_of_a_rule_loses_nothing(tmp_path):
+    assert gate(tmp_path, cell({1: 60}), cell({1: 60}, rejected=["sid 1: Duplicate signature"])).outcome == 0
+
+
+@pytest.mark.parametrize(("version", "left", "outcome"), [("7.0.11", 0, 1), ("8.0.9", 400, 0)])
+def test_events_are_compared_across_releases(tmp_path, version, left, outcome):
+    found = gate(tmp_path, cell({}, events={"tls": 800}), cell({}, events={"tls": left}, version=version))
+    assert (found.outcome, "tls events" in comparison_text(found)) == (outcome, True)
+
+
 def test_a_new_revision_is_listed_and_passes(tmp_path):
     found = gate(tmp_path, cell({1: 7}), cell({1: 7}, revision=2))
     assert (found.outcome, list(found.signatures["note"])) == (0, ["revision 1 to 2"])
@@ -210,7 +242,7 @@ def test_other_logs_are_compared_by_signature_too(tmp_path):
     assert compare(tmp_path / "a", tmp_path / "b").outcome == 1
 
 
-def searched(folder, **cells):
+def searched(folder, trace_packets=1000, **cells):
     """Each cell has a capacity, and the alerts of one signature in a pass of 1,000 packets. Another is thresholded."""
     searches = {name: [run_search(Sensor(capacity), next_step)] for name, (capacity, __) in cells.items()}
     for name, (search,) in searches.items():
@@ -220,7 +252,9 @@ def searched(folder, **cells):
     sweep = json.loads((store_searches(folder, searches) / "sweep.json").read_text())
     for entry in sweep["cells"]:
         entry["factors"]["trace"] = "t"
-    (folder / "sweep.json").write_text(json.dumps(sweep | {"provenance": {"traces": {"t": {"packets": 1000}}}}))
+    (folder / "sweep.json").write_text(
+        json.dumps(sweep | {"provenance": {"traces": {"t": {"packets": trace_packets}}}})
+    )
     return folder
 
 
@@ -231,7 +265,10 @@ def test_a_search_does_not_crown_the_rate_of_a_blind_cell(tmp_path):
     assert text.count("times the slowest") == 1
 
 
-@pytest.mark.parametrize(("alerts", "outcome"), [(10, 0), (4, 1)])
-def test_two_searches_are_compared_by_what_they_detect_in_a_pass(tmp_path, alerts, outcome):
-    sides = searched(tmp_path / "a", x=(20_000, 10)), searched(tmp_path / "b", x=(60_000, alerts))
+@pytest.mark.parametrize(
+    ("trace_packets", "alerts", "outcome"),
+    [(1000, 10, 0), (1000, 5, 1), (10**7, 10, 0), (10**7, 0, 1), (10**7, 4.9, 3)],
+)
+def test_two_searches_are_compared_by_what_they_detect_in_a_pass(tmp_path, trace_packets, alerts, outcome):
+    sides = [searched(tmp_path / str(x), trace_packets, x=x) for x in ((20_000, 10), (40_000, alerts))]
     assert compare(*sides).outcome == outcome

@@ -88,7 +88,7 @@ class Cell:
 
     @property
     def _with_engine(self) -> list[Trial]:
-        return [trial for trial in self.attempts if trial.probe.get("kind") != CEILING]
+        return [trial for trial in self.attempts if trial.probe.get("kind") != CEILING and not trial.disturbed]
 
     @property
     def has_crashed(self) -> bool:

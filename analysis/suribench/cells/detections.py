@@ -4,29 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from math import ceil, inf, sqrt
-from statistics import fmean, median
+from math import nan
 from typing import Literal, NamedTuple
-
-import numpy as np
+from weakref import WeakKeyDictionary
 
 from ..record import Trial
-from ..stats import p_exceeds
 from ..text import listed, number
 from .cell import Cell
+from .checksums import checksums
 from .effects import EFFECT, SmallestEffect, worsening
+from .shifts import RANDOM_SPREADS, Tally, is_beyond_chance, shift_in_search, shift_in_sweep
 
-# The chance that counts which vary by nature, all together, pass for a change.
-FALSE_CHANGE = 0.01
-# Fewer trials cannot show that a count never varies.
-FEWEST_TRIALS = 3
-# Packet loss takes detections at random, so a count then varies by about its square root.
-RANDOM_SPREADS = 4
 # More of these does not mean that more was seen: lost packets and timeouts add to them.
 NEUTRAL_EVENTS = ("anomaly", "drop", "engine", "flow", "netflow")
-# Suricata's own rules on decoder, stream and parser events.
+# Suricata's own rules on decoder, stream and parser events. Loss, memcaps and split flows set them off.
 ENGINE_SIDS = range(2_200_000, 2_300_000)
+# Missing all of so few counts as much as missing half of many.
+FEW = 5
 LONGEST_MESSAGE = 60
 
 
@@ -35,6 +29,10 @@ class Item(NamedTuple):
 
     kind: Literal["signature", "alerts", "event", "parsed"]
     name: str = ""
+
+    @property
+    def is_of_engine(self) -> bool:
+        return self.kind == "signature" and self.name.isdecimal() and int(self.name) in ENGINE_SIDS
 
 
 @dataclass(frozen=True)
@@ -49,14 +47,20 @@ class Change:
     confirmed: bool
     # Whether the count has fallen, and that means that less was seen.
     is_loss: bool
-    p: float = np.nan
+    p: float = nan
 
 
-@lru_cache(maxsize=4096)
-def counts(cell: Cell) -> dict[Item, list[int]]:
+Samples = dict[Item, list[int]]
+_COUNTS: WeakKeyDictionary[Cell, Samples] = WeakKeyDictionary()
+_MISSES: WeakKeyDictionary[Cell, WeakKeyDictionary[Cell, list[Change]]] = WeakKeyDictionary()
+
+
+def counts(cell: Cell) -> Samples:
     """Of each item that occurred or was logged, its count in each valid trial that can tell, sorted."""
-    items = {item: None for trial in cell.trials for item in _items(trial)}
-    return {item: _sample(cell, item) for item in items}
+    if cell not in _COUNTS:
+        items = dict.fromkeys(item for trial in cell.trials for item in _items(trial))
+        _COUNTS[cell] = {item: _sample(cell, item) for item in items}
+    return _COUNTS[cell]
 
 
 def title(item: Item, *cells: Cell) -> str:
@@ -73,64 +77,36 @@ def knows_signatures(cell: Cell) -> bool:
     return any(trial.signatures is not None for trial in cell.trials)
 
 
-def shared_samples(reference: Cell, other: Cell) -> dict[Item, tuple[list[int], list[int]]]:
-    by_signature = knows_signatures(reference) and knows_signatures(other)
-    items = (item for item in counts(reference) | counts(other) if item.kind != "alerts" or not by_signature)
-    pairs = {
-        item: tuple(counts(cell).get(item) or _sample(cell, item) for cell in (reference, other)) for item in items
-    }
-    return {item: (before, after) for item, (before, after) in pairs.items() if before and after}
-
-
 def varying_items(reference: Cell, other: Cell) -> int:
-    return sum(any(side[0] != side[-1] for side in pair) for pair in shared_samples(reference, other).values())
+    return len({item for cell in (reference, other) for item, s in counts(cell).items() if s and s[0] != s[-1]})
 
 
 def changes(reference: Cell, other: Cell, effect: SmallestEffect = EFFECT, varying: int | None = None) -> list[Change]:
     """Those beyond noise: signatures first, and the largest first. `varying` counts the tests that share the risk."""
-    varying = varying_items(reference, other) if varying is None else varying
-    share, found = effect.percent / 100, []
-    for item, (before, after) in shared_samples(reference, other).items():
-        if reference.searches:
-            shift = _per_pass(reference, other, item, share)
-        else:
-            shift = _shift(before, after, share, varying, exact=item.kind in ("signature", "alerts"))
-        if shift:
-            is_loss = shift.after < shift.before and _shows_sight(item, reference, other)
-            found.append(Change(item, title(item, reference, other), *shift[:3], is_loss, shift.p))
-    return sorted(found, key=lambda change: (change.item.kind != "signature", -abs(change.before - change.after)))
+    return _changes(reference, other, effect, varying, only_falls=False)
 
 
-@lru_cache(maxsize=4096)
 def misses(cell: Cell, rival: Cell) -> list[Change]:
-    """What a cell failed to detect that a rival with the same rules did, unless lost packets could be all of it."""
-    if (
-        counts(cell) == counts(rival)
-        or not _have_same_rules(cell, rival)
-        or cell.key(["trace"]) != rival.key(["trace"])
-    ):
-        return []
-    lost = [change for change in changes(rival, cell) if change.is_loss]
-    if not _lost_packets(cell):
-        return lost
-    return [
-        change
-        for change in lost
-        if change.item.kind != "alerts"
-        and (change.confirmed or change.before - change.after > RANDOM_SPREADS * sqrt(change.before + change.after))
-    ]
+    """What a cell failed to detect that a rival with the same trace and rules did, unless chance could be all of it."""
+    known = _MISSES.setdefault(cell, WeakKeyDictionary())
+    if rival not in known:
+        # A sensor that dies keeps no detections.
+        competes = not rival.has_crashed and cell.key(["trace"]) == rival.key(["trace"]) and _same_rules(cell, rival)
+        falls = _changes(rival, cell, EFFECT, None, only_falls=True) if competes else []
+        known[rival] = [change for change in falls if change.is_loss and _is_miss(change, cell)]
+    return known[rival]
 
 
 def detects_less(cell: Cell, rival: Cell) -> bool:
     """Where each misses something, the one that misses more. Alerts weigh more than anything else."""
-    return _weight(misses(cell, rival)) > _weight(misses(rival, cell))
+    return bool(misses(cell, rival)) and _weight(misses(cell, rival)) > _weight(misses(rival, cell))
 
 
 def sighted_first(ordered: Sequence[Cell]) -> list[Cell]:
     """The same order, but that no cell stands before one than which it detects less."""
     left, result = list(ordered), []
     while left:
-        sighted = (c for c in left if not any(detects_less(c, rival) for rival in left))
+        sighted = (cell for cell in left if not any(detects_less(cell, rival) for rival in left if rival is not cell))
         result.append(next(sighted, left[0]))
         left.remove(result[-1])
     return result
@@ -146,91 +122,73 @@ def changes_text(found: Sequence[Change], most: int = 3) -> str:
     return listed([f"{c.title} ({number(c.after)} instead of {number(c.before)})" for c in found], most)
 
 
-class _Shift(NamedTuple):
-    before: float
-    after: float
-    confirmed: bool
-    p: float = np.nan
+def _changes(
+    reference: Cell, other: Cell, effect: SmallestEffect, varying: int | None, only_falls: bool
+) -> list[Change]:
+    old, new, share, found = counts(reference), counts(other), effect.percent / 100, []
+    by_signature = knows_signatures(reference) and knows_signatures(other)
+    for item in old if only_falls else old | new:
+        before, after = old.get(item) or _sample(reference, item), new.get(item) or _sample(other, item)
+        if not before or not after or (item.kind == "alerts" and by_signature):
+            continue
+        if reference.searches:
+            tallies = [_tallies(cell, item) for cell in (reference, other)]
+            reused = bool(reference.flows_reused or other.flows_reused)
+            shift = shift_in_search(tallies[0], tallies[1], share, reused) if all(tallies) else None
+        elif before == after or (only_falls and after[0] >= before[0] and after[-1] >= before[-1]):
+            continue
+        else:
+            varying = varying_items(reference, other) if varying is None else varying
+            shift = shift_in_sweep(before, after, share, varying, exact=item.kind in ("signature", "alerts"))
+        if shift:
+            is_loss = shift.after < shift.before and _shows_sight(item, reference, other, shift.after)
+            found.append(Change(item, title(item, reference, other), *shift[:3], is_loss, shift.p))
+    return sorted(found, key=lambda change: (change.item.kind != "signature", -abs(change.before - change.after)))
 
 
-def _shift(before: list[int], after: list[int], share: float, varying: int, exact: bool) -> _Shift | None:
-    """With `exact`, a count that never varies has changed even if only by one."""
-    typical = median if median(before) != median(after) else fmean
-    old, new = typical(before), typical(after)
-    low, high = (after, before) if new < old else (before, after)
-    gap, spread = abs(old - new), max(low[-1] - low[0], high[-1] - high[0])
-    matters, enough = gap > max(share * old, 1), min(len(before), len(after)) >= FEWEST_TRIALS
-    # For a count that varies by nature, either is as rare as heads in every trial of one side and tails in the other's.
-    if (low[-1] == 0 < high[0]) or (gap and not spread and (matters or (exact and enough))):
-        p = 0.5 ** (len(before) + len(after))
-        # One more or one fewer is just what a threshold does.
-        return _Shift(old, new, enough and p * varying <= FALSE_CHANGE / (1 if gap > 1 else 10), p)
-    if not matters:
-        return None
-    p = float(p_exceeds([np.array(low, float), np.array(high, float)])[0, 1])
-    if p * varying <= FALSE_CHANGE:
-        return _Shift(old, new, True, p)
-    far_apart = low[-1] < high[0] and gap > 2 * spread
-    # Some trials lost most of what every trial of the reference had.
-    collapsed = before[0] - after[0] > max(
-        before[0] / 2, RANDOM_SPREADS * sqrt(before[0]), 2 * (before[-1] - before[0])
-    )
-    return _Shift(old, new, False, p) if far_apart or (collapsed and new < old) else None
+def _is_miss(change: Change, cell: Cell) -> bool:
+    lossy = "loss" in cell.shortfalls
+    if change.item.is_of_engine or (lossy and change.item.kind == "alerts"):
+        return False
+    spreads = RANDOM_SPREADS if lossy else RANDOM_SPREADS / 2
+    return change.confirmed or bool(cell.searches) or is_beyond_chance(change.before, change.after, spreads)
 
 
-def _per_pass(reference: Cell, other: Cell, item: Item, share: float) -> _Shift | None:
-    """Searches end at different rates, and their trials stop in the middle of the trace."""
-    (old, old_least, old_most), (new, new_least, new_most) = (_pass_counts(cell, item) for cell in (reference, other))
-    raw = [median(_sample(cell, item)) for cell in (reference, other)]
-    # A threshold lets the same number through in the same time. Reused flows raise fewer alerts, too.
-    if all(raw) and (abs(raw[0] - raw[1]) <= max(share * raw[0], 1) or reference.flows_reused or other.flows_reused):
-        return None
-    # A threshold may also need more traffic than one side had.
-    rare = max(old, new) < 0.5 and (raw[0] > raw[1]) == (reference.median("sent") > other.median("sent"))
-    apart = new_most < old_least * (1 - share) or old_most < new_least * (1 - share)
-    return _Shift(old, new, True) if apart and not rare else None
-
-
-def _pass_counts(cell: Cell, item: Item) -> tuple[float, float, float]:
-    """The count in one pass of the trace: its estimate, and the least and the most that it can be."""
-    rows = []
-    for trial in cell.trials:
-        if (count := _count(trial, item)) is not None:
-            replays = trial.probe["replays"]
-            passes = (trial.measures["sent"] or 0) / replays / (cell.trace_packets or inf)
-            each = count / replays
-            rows.append(
-                (each / passes, each / ceil(passes), each / int(passes) if passes >= 1 else inf)
-                if passes
-                else (0, 0, inf)
-            )
-    estimates, least, most = zip(*rows, strict=True)
-    return median(estimates), min(least), max(most)
-
-
-def _shows_sight(item: Item, reference: Cell, other: Cell) -> bool:
-    """Whether a higher count in the reference means that it saw more. Lost packets set off Suricata's own rules."""
+def _shows_sight(item: Item, reference: Cell, other: Cell, left: float) -> bool:
+    """Whether a higher count in the reference means that it saw more."""
     if item.kind in ("event", "parsed"):
-        # Releases count these in different ways.
-        return reference.version == other.version and item.name not in NEUTRAL_EVENTS
-    may_be_of_engine = item.kind == "alerts" or (item.name.isdecimal() and int(item.name) in ENGINE_SIDS)
-    return not (may_be_of_engine and (_lost_packets(reference) or loses_more(reference, other)))
+        # Releases count these in different ways, and major ones name them differently too.
+        majors = {cell.version.partition(".")[0] for cell in (reference, other)}
+        return item.name not in NEUTRAL_EVENTS and (
+            reference.version == other.version or (len(majors) == 1 and not left)
+        )
+    in_trouble = reference.shortfalls or reference.sample("wrong_thread").any() or loses_more(reference, other)
+    return not (in_trouble and (item.kind == "alerts" or item.is_of_engine))
 
 
-def _have_same_rules(one: Cell, other: Cell) -> bool:
-    """Other logs say so by their folders' names, or by how many rules Suricata was given."""
+def _same_rules(one: Cell, other: Cell) -> bool:
+    """Other logs have no checksums, and say so by their folders' names or by how many rules Suricata was given."""
+    if (own := checksums(one, "rules")) and own == checksums(other, "rules"):
+        return True
     named = [name for name in one.factors | other.factors if "rule" in name and not name.startswith("config.")]
+    if named:
+        return one.key(named) == other.key(named)
     given = [cell.median("rules_loaded") + cell.median("rules_rejected", 0) for cell in (one, other)]
-    return one.key(named) == other.key(named) and (bool(named) or not abs(given[0] - given[1]) > 0)
-
-
-def _lost_packets(cell: Cell) -> bool:
-    return any("loss" in trial.shortfalls for trial in cell.trials)
+    return not abs(given[0] - given[1]) > 0
 
 
 def _weight(lost: Sequence[Change]) -> tuple[float, float]:
-    shares = [(change.item.kind in ("signature", "alerts"), 1 - change.after / change.before) for change in lost]
+    shares = [(c.item.kind in ("signature", "alerts"), (c.before - c.after) / (c.before + FEW)) for c in lost]
     return sum(share for alerts, share in shares if alerts), sum(share for alerts, share in shares if not alerts)
+
+
+def _tallies(cell: Cell, item: Item) -> list[Tally]:
+    found = ((trial, _count(trial, item), trial.probe["replays"]) for trial in cell.trials)
+    return [
+        Tally(count, replays, (trial.measures["sent"] or 1) / replays / cell.trace_packets)
+        for trial, count, replays in found
+        if count is not None and cell.trace_packets
+    ]
 
 
 def _items(trial: Trial) -> Iterator[Item]:

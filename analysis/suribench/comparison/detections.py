@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import nan
+from statistics import fmean
 
 import pandas as pd
 
@@ -28,7 +28,7 @@ def compare_detections(pairs: Pairs, effect: SmallestEffect) -> tuple[list[tuple
         for item in (Item("signature", sid) for sid in rejected):
             if fired := counts(baseline).get(item):
                 # However rarely it fired, it never will again.
-                before = found[item].before if item in found else sum(fired) / len(fired)
+                before = found[item].before if item in found else fmean(fired)
                 found[item] = Change(item, title(item, baseline), before, 0, confirmed=True, is_loss=True)
         trials = len(baseline.trials), len(candidate.trials)
         for change in found.values():
@@ -57,20 +57,24 @@ def _newly_rejected(baseline: Cell, candidate: Cell) -> dict[str, str]:
     return {
         sid.removeprefix("sid "): reason
         for sid, reason in candidate.rejected_rules.items()
-        if sid not in baseline.rejected_rules
+        # Of two rules with one sid, the first stays.
+        if sid not in baseline.rejected_rules and sid.removeprefix("sid ") not in candidate.signatures
     }
 
 
 def _signature_rows(
     baseline: Cell, candidate: Cell, found: dict[Item, Change], rejected: dict[str, str]
 ) -> Iterator[tuple[object, ...]]:
+    if not knows_signatures(baseline) or not knows_signatures(candidate):
+        return
     old, new = baseline.signatures, candidate.signatures
     for sid, signature in (old | new).items():
         change = found.get(Item("signature", sid))
         revised = sid in old and sid in new and old[sid].revision != new[sid].revision
-        if not change and not revised:
+        if not change and not revised and sid in old and sid in new:
             continue
         kind = "changed" if sid in old and sid in new else "removed" if sid in old else "added"
         note = f"revision {old[sid].revision} to {new[sid].revision}" if revised else ""
         note = f"rejected: {rejected[sid]}" if sid in rejected else note
-        yield sid, signature.message, kind, *((change.before, change.after) if change else (nan, nan)), note
+        means = (fmean(counts(cell).get(Item("signature", sid), [0])) for cell in (baseline, candidate))
+        yield sid, signature.message, kind, *((change.before, change.after) if change else means), note

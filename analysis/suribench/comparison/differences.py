@@ -5,9 +5,10 @@ from __future__ import annotations
 import pandas as pd
 
 from ..cells.cell import Cell
+from ..cells.detections import changes
 from ..cells.groups import same_traffic, sent_text
 from ..experiment import Experiment
-from ..text import leaf_text, leaves
+from ..text import leaf_text, leaves, number
 
 
 def differences(
@@ -30,6 +31,12 @@ def differences(
         (f"accelerator in {name}", baseline.accelerator, candidate.accelerator)
         for name, (baseline, candidate) in pairs.items()
         if candidate.trials and baseline.emulated != candidate.emulated
+    ]
+    rows += [
+        (f"{change.title} in {name}", number(change.before), number(change.after))
+        for name, pair in pairs.items()
+        for change in changes(*pair)
+        if change.item.kind in ("event", "parsed") and not change.is_loss
     ]
     return pd.DataFrame(rows, columns=["fact", "baseline", "candidate"])
 

@@ -29,7 +29,7 @@ class _Tally(NamedTuple):
     measure: str
     hit: tuple[int, int]
     trials: tuple[int, int]
-    # Whether one such trial is no noise, where the baseline had none.
+    # Whether what happened is too bad to pass for noise, however rarely it did.
     is_grave: bool = False
 
     @property
@@ -52,7 +52,7 @@ class _Tally(NamedTuple):
             return "regression"
         if self.measure == CRASHES and after:
             return "crashed"
-        if after > before and (self.p * tests <= SUSPICION or (self.is_grave and not before)):
+        if self.is_grave or (after > before and self.p * tests <= SUSPICION):
             return "too few trials"
         if after < before and self.p * tests <= SUSPICION:
             return "better"
@@ -70,20 +70,23 @@ def _tallies(name: str, old: Cell, new: Cell) -> Iterator[_Tally]:
     yield _Tally(name, CRASHES, (old.crashes, new.crashes), (old.engine_runs, new.engine_runs))
     if old.searches:
         return
-    yield _Tally(name, OUT_OF_MEMORY, (old.out_of_memory, new.out_of_memory), (old.results, new.results))
+    starves_more = new.out_of_memory * old.results > old.out_of_memory * new.results
+    yield _Tally(name, OUT_OF_MEMORY, (old.out_of_memory, new.out_of_memory), (old.results, new.results), starves_more)
     if not old.trials or not new.trials or old.offline:
         return
     trials = len(old.trials), len(new.trials)
     before, after = _losses(old, old, new), _losses(new, old, new)
     upper, spread = quantile(before, 0.75), quantile(before, 0.75) - quantile(before, 0.25)
     heavy = upper + max(HEAVY_POINTS, HEAVY_RANGES * spread)
-    # The median's own test sees what happens to most trials.
-    if quantile(after, 0.5) <= heavy:
-        hit = int((before > heavy).sum()), int((after > heavy).sum())
-        yield _Tally(name, HEAVY_LOSS, hit, trials, is_grave=after[-1] > before[-1] + SHOCKING_POINTS)
+    worst = before[-1] + SHOCKING_POINTS
+    is_grave = bool(after[-1] > worst)
+    heavy = min(heavy, worst) if is_grave else heavy
+    # The median's own test sees what happens to every trial.
+    if after[0] <= heavy:
+        yield _Tally(name, HEAVY_LOSS, (int((before > heavy).sum()), int((after > heavy).sum())), trials, is_grave)
     if not (old.median("dropped", 0) or new.median("dropped", 0)):
         hidden = sum(map(_hides_shortfall, old.trials)), sum(map(_hides_shortfall, new.trials))
-        yield _Tally(name, HIDDEN_SHORTFALL, hidden, trials, is_grave=2 * hidden[1] >= trials[1])
+        yield _Tally(name, HIDDEN_SHORTFALL, hidden, trials, is_grave=not hidden[0] and 2 * hidden[1] >= trials[1])
 
 
 def _losses(cell: Cell, baseline: Cell, candidate: Cell) -> np.ndarray:

@@ -60,8 +60,7 @@ def require_same_flows(pairs: dict[str, tuple[Cell, Cell]]) -> None:
             made = [FLOWS.get(str(value), f"reused from {value} copies of the trace") for value in (old, new)]
             raise InputError(
                 f"In {name}, the flows were {made[0]} in the baseline and {made[1]} in the candidate, so the results "
-                "cannot be compared. "
-                "Run both with the same sweep_flow_budget_mib, on senders with as much memory."
+                "cannot be compared. Run the side with reused flows again: this release keeps them distinct."
             )
 
 

@@ -80,7 +80,9 @@ def _doubts(table: pd.DataFrame, doubtful: pd.DataFrame, cells: str) -> list[str
         )
     if len(absent) < len(doubtful):
         sentences.append(
-            f"Add repetitions: a pass needs {ENOUGH_TRIALS} valid trials a side, and more where a change looks real."
+            f"Add repetitions: a pass needs {ENOUGH_TRIALS} valid trials a side."
+            if doubtful[["baseline_trials", "candidate_trials"]].min(axis=None) < ENOUGH_TRIALS
+            else "Add repetitions to settle what looks like a change."
         )
     return sentences
 

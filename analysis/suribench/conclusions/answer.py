@@ -21,13 +21,22 @@ DOUBTS = {"too few trials": " (too few trials to be sure)", "undecided": " (unde
 
 def answer(experiment: Experiment) -> list[str]:
     """The first sentence is the headline."""
+    headline, *rest = _sentences(experiment)
+    inline = [label for label, base in experiment.provenance.get("base_configs", {}).items() if base.get("inline")]
+    caveats = [
+        f"{label} is of an inline (IPS) sensor, and was measured as a passive one. Forwarding and blocking cost more."
+        for label in inline
+    ]
+    return [headline, *caveats, *rest]
+
+
+def _sentences(experiment: Experiment) -> list[str]:
     if experiment.is_search:
         return list(_rates(experiment))
     measured = [cell for cell in experiment.cells if cell.trials]
     starved = _out_of_memory(experiment)
     if not measured:
-        busy = experiment.attempts and all(trial.disturbed for trial in experiment.attempts)
-        return starved or [f"There is no valid trial{': the machine was too busy to measure Suricata' * bool(busy)}."]
+        return starved or [f"There is no valid trial{_why_none(experiment)}."]
     # A profiler slows the engine, so its trials speak only where there are no others.
     profiled = all(cell.profiler for cell in measured)
     measured = [cell for cell in measured if profiled or not cell.profiler]
@@ -51,6 +60,13 @@ def answer(experiment: Experiment) -> list[str]:
     if len(measured) > 1:
         sentences.append(f"No two of the {len(measured)} measured cells had the same traffic, so there is no ranking.")
     return sentences + [_outcome(experiment, cell) for cell in measured if len(measured) <= MOST_SENTENCES]
+
+
+def _why_none(experiment: Experiment) -> str:
+    if any(cell.has_crashed for cell in experiment.cells):
+        return f": Suricata crashed in {counted(sum(cell.crashes for cell in experiment.cells), 'attempt')}"
+    busy = experiment.attempts and all(trial.disturbed for trial in experiment.attempts)
+    return ": the machine was too busy to measure Suricata" if busy else ""
 
 
 def _rates(experiment: Experiment) -> Iterator[str]:
@@ -123,6 +139,8 @@ def _contest(experiment: Experiment, traffic: str, ranked: list[Standing]) -> st
     parts = [f"{_named(experiment, first)} {_lead(ranked, len(first))}"]
     if all(falls_short(standing.cell) for standing in ranked):
         parts[0] += ", though none is loss-free"
+    elif falls_short(first[0]):
+        parts[0] += f", though it is not loss-free ({first[0].shortfall_text})"
     blind = [standing for standing in rest if standing.verdict == "detects less"][:1]
     named = [standing for standing in rest if standing in (*rest[:1], *blind, *rest[-1:])]
     for standing in named:

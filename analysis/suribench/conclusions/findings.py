@@ -238,7 +238,8 @@ def backlog(cell: Cell, __: Experiment) -> str | None:
 
 @finding(
     "Alerts were missed although no packet was lost",
-    "Look for split flows and memcaps first, then at the stream depth, bypass and `home_net`.",
+    "Look for split flows and memcaps first: `rss_key: symmetric` or `rss_queues: 1` keeps a flow in order. "
+    "Then look at the stream depth, bypass and `home_net`.",
 )
 def missed_alerts(cell: Cell, __: Experiment) -> str | None:
     counts = [(t.measures.get("alerts"), t.measures.get("alerts_expected")) for t in cell.trials if _lost_nothing(t)]
@@ -246,7 +247,13 @@ def missed_alerts(cell: Cell, __: Experiment) -> str | None:
     if not missed:
         return None
     found, expected = min(missed)
-    return f"as few as {number(found)} of {number(expected)} alerts, {_share(len(missed), cell.trials)}"
+    seen = f"as few as {number(found)} of {number(expected)} alerts, {_share(len(missed), cell.trials)}"
+    queues = cell.factors.get("rss_queues")
+    if isinstance(queues, int) and queues > 1 and cell.factors.get("rss_key") != "symmetric":
+        seen += (
+            f"; over {queues} receive queues without a symmetric key, a flow's two directions can overtake each other"
+        )
+    return seen
 
 
 @finding(

@@ -9,6 +9,7 @@ from ..cells.cell import Cell
 from ..cells.pairs import pair_notices
 from ..discover import FOLDER
 from ..experiment import Experiment
+from ..record import Trial
 from ..stopping import ENOUGH_TRIALS
 from ..text import counted, leaves, listed
 from .complaints import complaints
@@ -62,6 +63,8 @@ def _of_provenance(experiment: Experiment) -> Iterator[str]:
         subject = f"{' '.join(path[:-1])}: " if len(path) > 1 else ""
         if path[-1] == "notes":
             yield from (subject + item for item in items)
+        elif path[-1] == "changes":
+            yield f"{subject}the lab changed {counted(len(items), 'setting')}; see Your configuration in the report."
         elif path[-1] == "not_applied":
             yield f"{subject}not applied on this host: {listed(items, 12)}."
 
@@ -104,11 +107,20 @@ def _of_cells(experiment: Experiment) -> Iterator[str]:
         yield f"Fewer valid trials than planned{where}."
     if few := sum(0 < len(cell.trials) < ENOUGH_TRIALS for cell in cells):
         yield f"No 95% interval for {counted(few, 'cell')}: one needs {ENOUGH_TRIALS} valid trials."
+    if numbered := [t.id for cell in cells if len(cell.attempts) > 1 for t in cell.attempts if _is_numbered(t)]:
+        yield (
+            f"The folders {listed(numbered)} count as repetitions. "
+            "If the numbers mean something else, name the folders key=value, such as threads=2."
+        )
     if FOLDER in experiment.varying:
         yield (
             "Folders that are not named key=value count as different cells. "
             "If some are repetitions of one, name them repetition=1, repetition=2 and so on."
         )
+
+
+def _is_numbered(trial: Trial) -> bool:
+    return not trial.cell and trial.repetition is None and any(map(str.isdecimal, trial.id.split("/")))
 
 
 def _reused_flows(cell: Cell) -> bool:

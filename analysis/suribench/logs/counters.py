@@ -67,14 +67,15 @@ class Counters:
                 found |= Counter({protocol: count})
         return dict(sorted(found.items())) if self._has("app_layer.") else None
 
-    @property
-    def may_end_early(self) -> bool:
-        """Whether the last record is a regular one, and packets were still coming. A stop writes one out of turn."""
+    def may_end_early(self, traffic_s: float) -> bool:
+        """Whether the log may have been cut between two records, before so many seconds of traffic were over."""
         uptimes = list(self.progress)
-        if len(uptimes) < 3 or uptimes[-1] - uptimes[-2] != uptimes[-2] - uptimes[-3]:
+        if len(uptimes) < 3:
             return False
-        earlier = [uptime for uptime in uptimes if uptime <= uptimes[-1] - PUBLISHING_S]
-        return bool(earlier) and self.progress[earlier[-1]] != self.progress[uptimes[-1]]
+        too_short = uptimes[-1] - self._last_idle_uptime() + PUBLISHING_S + 1 < traffic_s
+        # A stop writes a record out of turn. That shows only at a longer interval, such as the default of 8 s.
+        in_turn = uptimes[-1] - uptimes[-2] == uptimes[-2] - uptimes[-3] > PUBLISHING_S
+        return too_short or (in_turn and self.progress[uptimes[-2]] != self.progress[uptimes[-1]])
 
     def since(self, earlier: Counters) -> Counters:
         """What an engine that runs on has counted since an earlier record."""

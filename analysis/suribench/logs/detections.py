@@ -55,9 +55,10 @@ def add_detections(trial: Trial, files: Iterable[Path], logged_types: Iterable[s
         events |= output.events
     trial.events = dict(sorted((dict.fromkeys(logged_types, 0) | events).items()))
 
-    # With none of the counted alerts, the logs leave them out. With more, they hold other runs too.
+    # With fewer than were counted, the logs leave alerts out, or were rotated. With more, they hold other runs too.
     counted = trial.measures.get("alerts") or 0
-    if min(counted, 1) <= alerts.total() <= counted:
+    # Some releases also count matches that raise no alert. Our own logs are known to be whole.
+    if (min(counted, 1) if trial.cell else counted) <= alerts.total() <= counted:
         trial.signatures = {}
         for alert, count in sorted(alerts.items(), key=lambda item: (item[0].gid, item[0].signature_id)):
             name = str(alert.signature_id) if alert.gid == 1 else f"{alert.gid}:{alert.signature_id}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import count, takewhile
 from pathlib import Path
 
 from .files import read_tail
@@ -13,6 +14,7 @@ RATED = re.compile(r" (\d+(?:\.\d+)?) pps")
 # The last line that counts. Without its end, the number may lack digits.
 FAILED = re.compile(r"Failed packets:[ \t]+(\d{1,20})\s")
 FAILED_WRITES = re.compile(r"Failed write attempts: (\d{1,20})")
+LATER_PART = re.compile(r"\.part\d+\.log$")
 # Before the summary, a log may have a warning for every packet.
 TAIL_BYTES = 1 << 16
 
@@ -30,6 +32,14 @@ class Replay:
 
 def read_tcpreplay(path: Path | str) -> Replay:
     return parse_tcpreplay(read_tail(Path(path), TAIL_BYTES))
+
+
+def read_replay(path: Path) -> Replay:
+    """With the processes that took over from the first, whose logs are named as in tcpreplay-1.part2.log."""
+    names = (path.with_suffix(f".part{number}.log") for number in count(2))
+    parts = [read_tcpreplay(log) for log in (path, *takewhile(Path.exists, names))]
+    totals = (sum(getattr(part, name) for part in parts) for name in ("sent", "bytes", "seconds", "failed"))
+    return Replay(all(part.complete for part in parts), *totals)
 
 
 def parse_tcpreplay(text: str) -> Replay:

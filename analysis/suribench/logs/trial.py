@@ -11,7 +11,7 @@ from ..record import Engine, FactorValue, Trial
 from .console import read_console
 from .counters import Counters, read_counters
 from .files import plain_name
-from .tcpreplay import Replay, read_tcpreplay
+from .tcpreplay import LATER_PART, Replay, read_replay
 
 COUNTER_LOGS = ("eve.json", "stats.log")
 # In a probe of a search: the last record before its traffic.
@@ -42,7 +42,8 @@ def trial_from_logs(
     logs = {plain_name(path.name): path for path in sorted(folder.iterdir(), reverse=True)}
     trial = Trial(id, factors, engine=_engine([logs[name] for name in CONSOLE_LOGS if name in logs]))
     trial.measures.update(rules_loaded=trial.engine.rules_loaded, rules_rejected=trial.engine.rules_rejected)
-    _add_replays(trial, [read_tcpreplay(path) for name, path in logs.items() if fnmatchcase(name, "tcpreplay*.log")])
+    replays = [path for name, path in logs.items() if fnmatchcase(name, "tcpreplay*.log")]
+    _add_replays(trial, [read_replay(path) for path in replays if not LATER_PART.search(path.name)])
 
     candidates = [folder / counters_file] if counters_file else [logs[name] for name in COUNTER_LOGS if name in logs]
     counters = _best_counters([path for path in candidates if path.is_file()])
@@ -126,7 +127,11 @@ def _withdraw_doubtful_loss(trial: Trial, counters: Counters) -> None:
         trial.notes.append("Suricata's logs do not tell bypassed packets from lost ones.")
     elif gap < -SURPLUS_TOLERANCE * sent:
         trial.notes.append("Suricata saw more packets than the tcpreplay logs show. Give each replay its own log.")
-    elif gap > SURPLUS_TOLERANCE * sent and counters.may_end_early and not counters.cut_off:
+    elif (
+        gap > SURPLUS_TOLERANCE * sent
+        and not counters.cut_off
+        and counters.may_end_early(trial.measures["traffic_s"] or 0)
+    ):
         trial.notes.append("The log may end before the traffic did, so its missing packets may not have been lost.")
     elif not (gap > 0 and counters.cut_off):
         return

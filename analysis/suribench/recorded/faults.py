@@ -46,14 +46,28 @@ def engine_failure(trial: Trial, start: Record, stop: Record, ending: Record) ->
 
 def disturbance(start: Record, stop: Record, run: Record, samples: list[Record]) -> str | None:
     """What broke that would pass for the engine's own loss or cost."""
-    if any(process.get("paused") for process in run.get("replays", ())):
-        return "The sender was stopped by a signal."
     for name, changes in stop.get("carrier_changes", {}).items():
         if changes != start["carrier_changes"][name]:
             return f"The link of {name} went down during the trial. Check the cable."
     if any(sample.get("disk_free_mib") == 0 for sample in samples):
         return "The receiver's disk was full, so Suricata could not write its logs."
+    return sender_disturbance(run)
+
+
+def sender_disturbance(run: Record) -> str | None:
+    if any(process.get("paused") for process in run.get("replays", ())):
+        return "The sender was stopped by a signal."
+    if run.get("lost_links"):
+        return f"The sender's link on {run['lost_links'][0]} went down during the trial. Check the cable."
     return None
+
+
+def unsent(trial: Trial, run: Record) -> str | None:
+    """A NIC's counters may lag, so they are asked only where packets are missing."""
+    missing, sent = trial.measures.get("unaccounted") or 0, trial.measures.get("sent") or 0
+    if trial.factors["generator"] != "tcpreplay" or missing <= 0 or run["transmitted"] >= sent:
+        return None
+    return f"The sender's own kernel or NIC dropped packets: it transmitted {run['transmitted']:,} of {sent:,.0f}."
 
 
 def sender_fault(asked: Record, replays: list[Replay], run: Record) -> str | None:
@@ -74,7 +88,11 @@ def sender_fault(asked: Record, replays: list[Replay], run: Record) -> str | Non
         # A replay's time runs from its first packet to its last, which is one gap short.
         if abs(replay.seconds - planned) > planned * (RATE_TOLERANCE + 1 / replay.sent) + RATE_SLACK_S:
             achieved = sent / max(replay.seconds, 1e-6)
-            hint = " tcpreplay keeps pps and mbps better than a multiplier." if asked["factors"]["multiplier"] else ""
+            hint = (
+                " tcpreplay keeps pps and mbps better than a multiplier."
+                if asked["factors"]["multiplier"]
+                else " Split the rate over more replays with load." * (replay.seconds > planned)
+            )
             wanted = traffic["wanted_pps"]
             return f"The sender missed the rate: {achieved:,.0f} packets/s instead of {wanted:,.0f}.{hint}"
     began, ended = traffic_span(replays, run)

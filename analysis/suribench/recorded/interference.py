@@ -24,11 +24,10 @@ VICTIMS = {"receiver": "Suricata", "sender": "The sender"}
 def interference(trial: Trial, losses: Sequence[LostTime], tolerance: float) -> str | None:
     """The reason why the trial is invalid, or None. `tolerance` is a share of its time."""
     for lost in losses:
-        if lost.seconds > tolerance * lost.window_s or REACH * lost.seconds > _behind_s(trial):
-            return (
-                f"{VICTIMS[lost.role]} lost {lost.seconds:.2f} s of {lost.window_s:.1f} s to "
-                f"{CAUSES[lost.cause].format(role=lost.role)}{_culprits(lost) if lost.cause == 'work' else ''}."
-            )
+        if lost.seconds > tolerance * lost.window_s:
+            return f"{loss_text(lost)}."
+        if REACH * lost.seconds > _behind_s(trial):
+            return f"{loss_text(lost)}. That could explain the trial's {trial.shortfalls[0]}."
     if host_percent := trial.measures.get("host_cpu_percent"):
         lost = losses[0]
         others_percent = 100 * lost.others_s / lost.window_s
@@ -36,6 +35,11 @@ def interference(trial: Trial, losses: Sequence[LostTime], tolerance: float) -> 
             share = f"{others_percent:.0f} of the receiver's {host_percent:.0f}% CPU"
             return f"Other work made up {share}{_culprits(lost)}."
     return None
+
+
+def loss_text(lost: LostTime) -> str:
+    cause = CAUSES[lost.cause].format(role=lost.role) + (_culprits(lost) if lost.cause == "work" else "")
+    return f"{VICTIMS[lost.role]} lost {lost.seconds:.2f} s of {lost.window_s:.1f} s to {cause}"
 
 
 def _behind_s(trial: Trial) -> float:

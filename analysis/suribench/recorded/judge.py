@@ -10,8 +10,7 @@ from ..record import Status, Trial
 from ..search import CEILING
 from . import faults, resources
 from .faults import Record
-from .flows import reused_copies
-from .interference import interference
+from .interference import interference, loss_text
 from .lost_time import LostTime, lost_times, read_stalls
 from .profile import add_profile
 from .sending import READERS, Sending, joined
@@ -21,8 +20,8 @@ from .upstream import add_upstream, transmitted
 BACKLOG_SHARE, BACKLOG_CEILING_S = 0.02, 0.25
 # How long a task may have been running on a host before it notes its visit.
 VISIT_S = 1
-# A receiver that has stood still for this long may be why a deadline has passed.
-LONG_STALL_S = 1
+# A deadline may have passed because of a pause this long, or because this share of the time was lost.
+LONG_STALL_S, STARVED_SHARE = 1, 0.25
 OF_SENDER = ("sent", "achieved_pps", "achieved_mbps", "traffic_s")
 ONLY_IN_STATS_LOG = ("decoded_bytes", "alerts", "alerts_discarded", "wrong_thread", "engine_bypassed")
 # What remains true of a trial whose engine left no final counters.
@@ -58,10 +57,12 @@ def judge(folder: Path) -> Trial:
     if failure := faults.engine_failure(trial, start, stop, ending) or (
         trial.reason if trial.status == "failed" else None
     ):
-        stalled_s = max((stall.seconds for stall in read_stalls(folder, "receiver") if stall.name == "host"), default=0)
-        if stalled_s > LONG_STALL_S and faults.missed_a_deadline(start, stop, ending):
-            trial.disturbed = True
-            return _without_engine(trial, "invalid", f"The whole receiver was paused for {stalled_s:.1f} s.")
+        if (
+            excuse := _excuse(folder, asked, stop, samples[0])
+            if faults.missed_a_deadline(start, stop, ending)
+            else None
+        ):
+            trial.disturbed, failure = True, f"{failure} {excuse}"
         trial.out_of_memory = faults.ran_out_of_memory(start, stop, ending)
         return _without_engine(trial, "failed", failure)
     if mismatches := start["mismatches"] + stop["mismatches"]:
@@ -80,6 +81,7 @@ def judge(folder: Path) -> Trial:
         _take_capture_counters(trial, start["capture"], stop["capture"])
     if not stop.get("runs_on"):
         add_detections(trial, folder.iterdir(), asked["engine"]["event_types"])
+    unknown_share = asked["engine"]["is_filtered"] and not _add_filtered(trial, start, stop)
     add_upstream(trial, *counters, sending.answers)
     if signals := asked["traffic"].get("signals"):
         # The frames that started several senders are our own.
@@ -89,7 +91,11 @@ def judge(folder: Path) -> Trial:
     if stop.get("runs_on") and trial.measures["dropped"] is None:
         # The loss is exact, but the engine has not yet said how much of it was in the ring.
         trial.measures["unaccounted"] = None
-    fault = sending.fault or faults.ledger_fault(trial, asked["tolerances"]["unaccounted"])
+    if unknown_share:
+        return _without_engine(
+            trial, "invalid", "Suricata had not yet counted its drops, so those of its filter are unknown."
+        )
+    fault = sending.fault or faults.unsent(trial, run) or faults.ledger_fault(trial, asked["tolerances"]["unaccounted"])
     if window and host and not sending.fault:
         fault = fault or add_profile(trial, folder, window.began, window.began + window.seconds)
         window = window.on_clock(start["clock"], stop["clock"]) if in_guest else window
@@ -106,6 +112,17 @@ def judge(folder: Path) -> Trial:
     return _unless_disturbed(trial, lost_times(folder, host, asked["shared_kernel"]), asked)
 
 
+def _excuse(folder: Path, asked: Record, stop: Record, samples: list[Record]) -> str | None:
+    """Why a missed deadline is not the engine's fault."""
+    # Even an engine whose packet threads hang has a main thread that wakes.
+    if stop.get("drain_trouble") == "hung":
+        return "It got no CPU time at all, so something had paused it."
+    if (paused_s := max((stall.seconds for stall in read_stalls(folder, "receiver")), default=0)) > LONG_STALL_S:
+        return f"It had been paused from outside for {paused_s:.1f} s."
+    losses = lost_times(folder, resources.Window(samples), asked["shared_kernel"])
+    return next((f"{loss_text(lost)}." for lost in losses if lost.seconds > STARVED_SHARE * lost.window_s), None)
+
+
 def _unless_disturbed(trial: Trial, losses: list[LostTime], asked: Record) -> Trial:
     """That takes the place of any other fault: on a busy machine the sender misses its rate too."""
     trial.measures["lost_time_s"] = round(max((lost.seconds for lost in losses), default=0), 3)
@@ -120,6 +137,9 @@ def _ceiling(folder: Path, asked: Record) -> Trial:
     logged = trial_from_logs(folder, asked["id"], asked["factors"]).measures
     trial = Trial(asked["id"], asked["factors"], measures={name: logged.get(name) for name in OF_SENDER})
     _identify(trial, asked)
+    if broken := faults.sender_disturbance(_record(folder, "replay")):
+        trial.status, trial.reason = "invalid", broken
+        return trial
     if not trial.measures["achieved_pps"]:
         trial.status, trial.reason = "failed", "The sender failed: tcpreplay ended before its summary."
         return trial
@@ -132,6 +152,18 @@ def _take_capture_counters(trial: Trial, before: Record, after: Record) -> None:
     trial.measures.update(dict.fromkeys(ONLY_IN_STATS_LOG))
     trial.parsed = None
     trial.measures.update(captured=captured, dropped=dropped, decoded=captured - dropped)
+
+
+def _add_filtered(trial: Trial, start: Record, stop: Record) -> bool:
+    """What reached the capture sockets and not their rings, a filter took out on purpose. Say whether that is known."""
+    known = {name: trial.measures[name] for name in ("sent", "decoded", "dropped", "bypassed")}
+    if known["decoded"] is None or known["dropped"] is None:
+        return False
+    # A file has no cable to lose packets on.
+    arrived = known["sent"] if stop["arrived"] is None else stop["arrived"] - (start.get("arrived") or 0)
+    filtered = max(0, (arrived or 0) - known["decoded"] - known["dropped"])
+    trial.measures.update(bypassed=(known["bypassed"] or 0) + filtered, bypassed_bytes=None)
+    return True
 
 
 def _identify(trial: Trial, asked: Record) -> None:
@@ -147,7 +179,7 @@ def _as_started(folder: Path, asked: Record, start: Record, window: resources.Wi
     _identify(trial, asked)
     trial.started, trial.ran = start["started"], start["ran"]
     trial.engine.profiling = asked["engine"]["profiling"]
-    trial.flows_reused, trial.flow_copies = asked["traffic"]["flows_reused"], reused_copies(asked["traffic"])
+    trial.flows_reused = asked["traffic"]["flows_reused"]
     trial.measures.update(start_s=start["start_s"], wanted_pps=asked["traffic"]["wanted_pps"])
     trial.measures.update(zip(("threads_wanted", "threads_started"), start.get("threads", ()), strict=False))
     if "began" in times:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from .resources import Sample, Window, packet_threads, read_samples
+from .resources import PACKET_THREADS, Sample, Window, packet_threads, read_samples
 
 # What a quiet machine takes in each second, and what the kernel's counts of steal are out by.
 BACKGROUND_S = 0.02
@@ -33,6 +34,20 @@ class Spell(NamedTuple):
     def within(self, began: float, ended: float) -> float:
         overlap = min(ended, self.ended) - max(began, self.began)
         return self.seconds * overlap / (self.ended - self.began) if overlap > 0 else 0
+
+
+class _Spells:
+    def __init__(self, spells: Iterable[Spell]) -> None:
+        self._spells = sorted(spells)
+        self._longest = max((spell.ended - spell.began for spell in self._spells), default=0)
+
+    def by_name(self, began: float, ended: float) -> dict[str, float]:
+        seconds: dict[str, float] = defaultdict(float)
+        first, last = (bisect_left(self._spells, (moment,)) for moment in (began - self._longest, ended))
+        for spell in self._spells[first:last]:
+            if began < spell.ended:
+                seconds[spell.name] += spell.within(began, ended)
+        return seconds
 
 
 @dataclass
@@ -93,29 +108,32 @@ def read_stalls(folder: Path, host: str) -> list[Spell]:
 
 def _lost_time(host: _Host, on_kernel: Sequence[_Host], watched: Sequence[list[Sample]]) -> LostTime:
     inits = {member.samples[0]["init"] for member in on_kernel}
-    censuses = [*(member.samples for member in on_kernel), *watched]
-    outsiders = [spell for samples in censuses for spell in _outsiders(samples, inits - {samples[0]["init"]})]
-    own = [
+    # A controller that is itself one of the hosts would take the trial's own processes for outsiders.
+    censuses = [*(member.samples for member in on_kernel), *(log for log in watched if log[0]["init"] not in inits)]
+    outsiders = _Spells(spell for log in censuses for spell in _outsiders(log, inits - {log[0]["init"]}))
+    own = _Spells(
         Spell(before["t"], after["t"], after["own_cpu_s"] - before["own_cpu_s"], "")
         for member in on_kernel
         for before, after in pairwise(member.samples)
-    ]
+    )
+    stalls = _Spells(host.stalls)
     lost, samples, is_over = LostTime(host.role, host.window.seconds), host.window.samples, False
     for index, (before, after) in enumerate(pairwise(samples)):
         span = before["t"], after["t"]
         seconds, is_over = span[1] - span[0], is_over or before["mark"] == "ending"
-        seen = _by_name(outsiders, *span)
-        others = max(sum(seen.values()), _in_ticks(before, after) - sum(spell.within(*span) for spell in own))
+        seen = outsiders.by_name(*span)
+        others = max(sum(seen.values()), _in_ticks(before, after) - sum(own.by_name(*span).values()))
         # Once the traffic has ended, the sweep's next tasks begin, one at a time.
         others = max(0, others - seconds * is_over)
         # A wait is booked when it ends, which may be after the next sample.
         waited = max(_longest_wait(before, later) for later in samples[index + 1 : index + 3])
         # These overlap: steal, and a pause of the whole host, also stop the engine.
-        stopped = {**_by_name(host.stalls, *span), "steal": _steal(before, after)}
+        stopped = {**stalls.by_name(*span), "steal": _steal(before, after)}
         causes = {"work": min(waited, others), **{cause: stopped[cause] for cause in _largest_first(stopped)[:1]}}
         background = BACKGROUND_S * max(seconds, 1)
-        if (beyond := min(sum(causes.values()), seconds) - background) > 0:
-            lost.seconds += beyond
+        # A pause is measured exactly, so any counts.
+        if sum(causes.values()) > background or len(stopped) > 1:
+            lost.seconds += min(sum(causes.values()), seconds)
             _add(lost.causes, causes)
         if others > background:
             lost.others_s += others - background
@@ -142,14 +160,6 @@ def _outsiders(samples: list[Sample], other_hosts: set[str]) -> Iterator[Spell]:
                 yield Spell(before["t"], after["t"], used, f"{process['pid']} {process['name']}")
 
 
-def _by_name(spells: Sequence[Spell], began: float, ended: float) -> dict[str, float]:
-    seconds: dict[str, float] = defaultdict(float)
-    for spell in spells:
-        if spell.began < ended and began < spell.ended:
-            seconds[spell.name] += spell.within(began, ended)
-    return seconds
-
-
 def _in_ticks(before: Sample, after: Sample) -> float:
     """The least that all processes together have used."""
     cores = list(zip(before["cores"], after["cores"], strict=False))
@@ -164,6 +174,9 @@ def _steal(before: Sample, after: Sample) -> float:
 
 
 def _longest_wait(before: Sample, after: Sample) -> float:
-    """For a CPU, behind anyone. Every thread of a replay, or of a guest's QEMU, counts as a packet thread."""
-    first, last = (packet_threads(sample) or packet_threads(sample, "") for sample in (before, after))
+    """For a CPU, behind anyone. Every thread of iperf, or of a guest's QEMU, counts as a packet thread."""
+    first, last = (
+        packet_threads(sample, (*PACKET_THREADS, "tcpreplay")) or packet_threads(sample, "")
+        for sample in (before, after)
+    )
     return max((last[number]["waited_s"] - first[number]["waited_s"] for number in first.keys() & last), default=0)

@@ -159,11 +159,9 @@ def _add_threads(trial: Trial, window: Window) -> None:
 
 
 def add_sender(trial: Trial, samples: list[Sample], began: float) -> None:
-    # A replay that has ended takes its CPU time out of the sum.
-    replays = max((len(sample["processes"]) for sample in samples), default=0)
-    running = [sample for sample in samples if replays and len(sample["processes"]) == replays]
+    running = [sample for sample in samples if sample["processes"]]
     if running:
-        trial.series["sender_cpu_percent"] = _rates(running, began, _process_cpu)
+        trial.series["sender_cpu_percent"] = _rates(running, began, lambda sample: sample["own_cpu_s"])
         trial.series["sender_memory_mib"] = _levels(running, began, _process_memory)
 
 

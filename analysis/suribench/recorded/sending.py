@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..logs import read_tcpreplay
+from ..logs.tcpreplay import read_replay
 from ..record import Trial
 from . import faults
 from .faults import Record
@@ -28,11 +28,12 @@ def joined(run: Record, other: Record) -> Record:
     """Add another sender's replays, on the first one's clock. Both heard the start signal at the same moment."""
     offset = run["signalled"] - other["signalled"]
     replays = [{**replay, "ended": replay["ended"] and replay["ended"] + offset} for replay in other["replays"]]
-    return {**run, "in_time": run["in_time"] and other["in_time"], "replays": run["replays"] + replays}
+    summed = {name: run[name] + other[name] for name in ("transmitted", "lost_links")}
+    return {**run, **summed, "in_time": run["in_time"] and other["in_time"], "replays": run["replays"] + replays}
 
 
 def from_tcpreplay(trial: Trial, folder: Path, asked: Record, run: Record, transmitted: int) -> Sending:
-    replays = [read_tcpreplay(folder / f"tcpreplay-{number}.log") for number in range(1, len(run["replays"]) + 1)]
+    replays = [read_replay(folder / f"tcpreplay-{number}.log") for number in range(1, len(run["replays"]) + 1)]
     fault = faults.sender_fault(asked, replays, run)
     return Sending(fault, None if fault else faults.traffic_span(replays, run))
 

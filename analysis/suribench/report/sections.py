@@ -12,11 +12,13 @@ from .pairs import pair_section
 from .profiles import cpu_profile_section, syscall_section
 from .search import search_section
 from .section import Section
+from .sensor import sensor_section
 from .setups import setup_section
 from .software import software_section
 from .speedup import speedup_section
 
 SECTIONS: tuple[Callable[[Experiment], Section], ...] = (
+    sensor_section,
     detection_section,
     setup_section,
     speedup_section,
@@ -32,6 +34,6 @@ SECTIONS: tuple[Callable[[Experiment], Section], ...] = (
 @lru_cache(maxsize=1)
 def sections(experiment: Experiment) -> list[Section]:
     # The others compare cells at one rate.
-    chosen = (search_section, detection_section, software_section) if experiment.is_search else SECTIONS
+    chosen = (search_section, sensor_section, detection_section, software_section) if experiment.is_search else SECTIONS
     made = [make(experiment) for make in chosen]
     return [section for section in made if section.tables or section.figures]

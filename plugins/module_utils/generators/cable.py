@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
 from typing import Any, Mapping
 
+from .. import xdp
+from ..errors import HostError
 from ..trial import suricata
-from ..trial.nic_counters import packets_received
+from ..trial.observer import listen_on
+from ..trial.packet_socket import heard
 from ..trial.patience import wait_while_working
 from ..trial.processes import Process
 from ..trial.watcher import Watcher
-
-# Foreign frames trickle in; ours, if any are still on their way, come as fast as the host takes them.
-STRAY_FRAMES = 3
 
 
 class CableEnd:
@@ -30,14 +31,19 @@ class CableEnd:
 
 
 class Quiet:
-    """True once the engine has been idle, and the cable silent, for longer than a ring block stays open."""
+    """True once the engine has been idle, and none of our frames has come, for longer than a ring block stays open."""
 
     def __init__(self, process: Process, engine: Mapping[str, Any]) -> None:
         self.process, self.engine = process, engine
-        self.since, self.received = time.monotonic(), 0
+        self.listeners = listen_on(engine["interfaces"])
+        self.since, self.bypassed = time.monotonic(), 0
 
     def __call__(self) -> bool:
-        received = packets_received(self.engine["interfaces"])
-        if received > self.received + STRAY_FRAMES or not suricata.is_idle(self.process.pid):
-            self.since, self.received = time.monotonic(), received
+        # Frames that XDP takes out reach no socket.
+        bypassed = self.bypassed
+        if "xdp_filter" in self.engine["programs"]:
+            with contextlib.suppress(OSError, HostError):
+                bypassed = xdp.bypassed(self.process.pid)["packets"]
+        if sum(map(heard, self.listeners)) or bypassed != self.bypassed or not suricata.is_idle(self.process.pid):
+            self.since, self.bypassed = time.monotonic(), bypassed
         return time.monotonic() - self.since > self.engine["quiet_s"] and self.process.is_alive()

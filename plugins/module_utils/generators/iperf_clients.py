@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import itertools
+import os
+from functools import partial
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any, Callable, Mapping
 
 from ..trial.monitor import Monitor
-from ..trial.nic_counters import read_counters
-from .concurrent import run_together
+from .concurrent import Job, prefer, run_together
 from .iperf import FIRST_PORT, SERVER, close_namespaces, inside, open_namespace
 
 # Ethernet, IP, and UDP or TCP with timestamps.
@@ -30,20 +31,25 @@ def send(traffic: Mapping[str, Any], logs: Path, monitor: Monitor, cpus: list[in
         ),
         *(["--udp"] if traffic["generator"] == "iperf_udp" else ["--no-delay", f"--set-mss={payload + TCP_OPTIONS}"]),
     ]
-    before = _transmitted(interfaces)
     holders = {
         number: open_namespace("sender", name, number, 2 * traffic["deadline_s"])
         for number, name in enumerate(interfaces, 1)
     }
-    clients: list[tuple[list[str], int, Path]] = []
+    clients: list[Job] = []
     ports = range(FIRST_PORT, FIRST_PORT + traffic["clients_per_nic"])
     for (port, number), cpu in zip(itertools.product(ports, holders), itertools.cycle(cpus)):
         client = ["iperf3", f"--client={SERVER.format(number)}", f"--port={port}", *options]
-        clients.append(([*inside(holders[number]), *client], cpu, logs / f"iperf-{len(clients) + 1}.json"))
+        log = logs / f"iperf-{len(clients) + 1}.json"
+        clients.append(partial(_become, [*inside(holders[number]), *client], cpu, log))
     record = run_together(clients, monitor, traffic)
     close_namespaces("sender")
-    return {**record, "transmitted": _transmitted(interfaces) - before, "wanted_bits_per_s": bits_per_s}
+    return {**record, "wanted_bits_per_s": bits_per_s}
 
 
-def _transmitted(interfaces: list[str]) -> int:
-    return sum(count for name, count in read_counters(interfaces).items() if name.endswith("/tx_packets"))
+def _become(command: list[str], cpu: int, log: Path, await_start: Callable[[], None]) -> int:
+    prefer(0, {cpu}, -20)
+    with log.open("w") as output:
+        for stream in (1, 2):
+            os.dup2(output.fileno(), stream)
+    await_start()
+    os.execvp(command[0], command)

@@ -9,11 +9,13 @@ from typing import Any, Mapping
 from ..errors import HostError
 from ..trial import claim
 from ..trial.folders import TrialFolder
-from ..trial.link import await_link
+from ..trial.link import await_link, carrier_changes
 from ..trial.monitor import Monitor
+from ..trial.nic_counters import frames_transmitted
 from ..trial.pulse import start_pulse
 from ..trial.reset import reset
 from . import iperf_clients, tcpreplay
+from .cores import replay_cpus
 
 SENDERS = {"tcpreplay": tcpreplay.send, "iperf_tcp": iperf_clients.send, "iperf_udp": iperf_clients.send}
 
@@ -25,7 +27,7 @@ class Sending:
         allowed = sorted(os.sched_getaffinity(0), reverse=True)
         if not set(params["cpus"]) <= set(allowed):
             raise HostError(f"sweep_sender_cpus names a core that the sender lacks. It has {sorted(allowed)}.")
-        self.cpus = params["cpus"] or allowed[:-1] or allowed
+        self.cpus = params["cpus"] or replay_cpus(self.traffic["interfaces"][0])
         claim.renew()
         reset("sender", self.traffic["interfaces"])
         for name in self.traffic["interfaces"]:
@@ -37,8 +39,13 @@ class Sending:
         """A `suffix` tells the files of several senders apart."""
         log = self.folder.logs / f"sender{suffix}-monitor.jsonl"
         monitor = Monitor(log, self.traffic["interfaces"], self.limits["sample_s"])
+        interfaces = self.traffic["interfaces"]
+        links, before = carrier_changes(interfaces), frames_transmitted(interfaces)
         pulse = start_pulse("sender", self.folder.logs / f"sender{suffix}-stalls.jsonl")
         record = SENDERS[self.traffic["generator"]](self.traffic, self.folder.logs, monitor, self.cpus)
         pulse.send(signal.SIGKILL)
+        # tcpreplay also counts the frames that its kernel then drops.
+        record["transmitted"] = frames_transmitted(interfaces) - before
+        record["lost_links"] = [name for name, changes in carrier_changes(interfaces).items() if changes != links[name]]
         self.folder.write(f"replay{suffix}", {**record, **more})
         self.folder.finish()

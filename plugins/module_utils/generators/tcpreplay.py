@@ -1,19 +1,34 @@
-"""Concurrent tcpreplay processes, preloaded and pinned."""
+"""Concurrent replays. Each is a pinned tcpreplay, and a process that feeds it the trace through a pipe."""
 
 from __future__ import annotations
 
+import contextlib
+import fcntl
 import itertools
+import os
+import signal
+import subprocess
+from functools import partial
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any, Callable, Mapping
 
+from ..frames import PCAP_HEADER
 from ..settings.transmit import wanted_transmit
+from ..trace_stream import TraceStream
+from ..trial.folders import TRACES
 from ..trial.monitor import Monitor
-from .concurrent import run_together
+from ..trial.processes import register, was_paused
+from .concurrent import prefer, run_together
 
-
-def command(replay: Mapping[str, Any], interface: str) -> list[str]:
-    options = [f"--intf1={interface}", "--preload-pcap", f"--timer={replay['timer']}", "--no-flow-stats"]
-    return ["tcpreplay", *options, *replay["args"], *replay["files"]]
+F_SETPIPE_SZ, PIPE_BYTES = 1031, 1 << 20
+# tcpreplay 4.5.0 to 4.5.2 stop pacing after 5.1 million packets at --pps, and after 2.3 GB at --mbps. So a new
+# process takes over before that. It is started a little earlier still.
+PART_LIMITS = {"pps": 5_000_000, "mbps": 2_200_000_000}
+WARM_UP_SHARE = 0.9
+# Below its tcpreplay, and yet not starved by one that spins.
+FEEDER_NICENESS = -10
+# A feeder's exit status if its tcpreplay was stopped by a signal for a while.
+PAUSED = 75
 
 
 def send(traffic: Mapping[str, Any], logs: Path, monitor: Monitor, cpus: list[int]) -> dict[str, Any]:
@@ -24,8 +39,100 @@ def send(traffic: Mapping[str, Any], logs: Path, monitor: Monitor, cpus: list[in
             wanted_transmit(name, [cpu for __, interface, cpu in places if interface == name]).apply()
     # Following timestamps, tcpreplay never makes up for oversleeping. The replays inherit this.
     Path("/proc/self/timerslack_ns").write_text("1")
+    stream = TraceStream(TRACES, traffic["stream"])
+    spare = set(cpus) - {cpu for __, __, cpu in places}
     jobs = [
-        (command(replay, interface), cpu, logs / f"tcpreplay-{number}.log")
+        partial(_feed, stream, replay, interface, cpu, spare or {cpu}, logs / f"tcpreplay-{number}.log")
         for number, (replay, interface, cpu) in enumerate(places, traffic.get("first_number", 1))
     ]
-    return run_together(jobs, monitor, traffic)
+    record = run_together(jobs, monitor, traffic)
+    for replay in record["replays"]:
+        if replay["status"] == PAUSED:
+            replay.update(status=0, paused=True)
+    return record
+
+
+class _Tcpreplay:
+    """It waits for its input before it starts the clock."""
+
+    def __init__(self, replay: Mapping[str, Any], interface: str, log: Path) -> None:
+        options = [f"--intf1={interface}", f"--timer={replay['timer']}", "--no-flow-stats", *replay["args"]]
+        # A read of 4 kB, which is the default, would wake the feeder after every few packets.
+        wrappers = ["setpriv", "--pdeathsig=KILL", "stdbuf", "--input=128K", "--output=L"]
+        self.log, self.paused = log.open("ab", buffering=0), False
+        source, self._pipe = os.pipe()
+        fcntl.fcntl(self._pipe, F_SETPIPE_SZ, PIPE_BYTES)
+        command = [*wrappers, "tcpreplay", *options, "-"]
+        self.process = subprocess.Popen(command, stdin=source, stdout=subprocess.PIPE, stderr=self.log)
+        os.close(source)
+        register("sender", "replay", self.process.pid)
+
+    def begin(self, cpu: int, content: memoryview) -> None:
+        """The file's header starts the clock, so it goes with the first packets."""
+        prefer(self.process.pid, {cpu}, -20)
+        self.write(PCAP_HEADER + content)
+
+    def write(self, content: bytes | memoryview) -> None:
+        while content:
+            content = content[os.write(self._pipe, content) :]
+        self.paused |= was_paused(self.process.pid)
+
+    def await_last_packet(self) -> None:
+        """Its summary comes at once. Its exit takes the kernel some milliseconds."""
+        with contextlib.suppress(OSError):
+            os.close(self._pipe)
+        self._pipe = -1
+        for line in self.process.stdout or ():
+            self.paused |= was_paused(self.process.pid)
+            self.log.write(line)
+            if line.startswith(b"Actual:"):
+                return
+
+    def finish(self) -> int:
+        self.await_last_packet()
+        self.log.writelines(self.process.stdout or ())
+        return self.process.wait() or PAUSED * self.paused
+
+    def discard(self) -> None:
+        self.process.kill()
+        Path(self.log.name).unlink()
+
+
+def _feed(
+    stream: TraceStream,
+    replay: Mapping[str, Any],
+    interface: str,
+    cpu: int,
+    own_cpus: set[int],
+    log: Path,
+    await_start: Callable[[], None],
+) -> int:
+    """Return the exit status. The logs of later parts are named as in tcpreplay-1.part2.log."""
+    prefer(0, own_cpus, FEEDER_NICENESS)
+    logs = itertools.chain([log], (log.with_suffix(f".part{number}.log") for number in itertools.count(2)))
+    chunks, limit = stream.chunks(replay), PART_LIMITS.get(replay["pace"], float("inf"))
+    current, first, used = _Tcpreplay(replay, interface, next(logs)), next(chunks), 0
+    previous = following = None
+    await_start()
+    try:
+        for content, packets in itertools.chain([first], chunks):
+            amount = packets if replay["pace"] == "pps" else len(content)
+            if used + amount > WARM_UP_SHARE * limit and not following:
+                if previous and previous.finish():
+                    break
+                following = _Tcpreplay(replay, interface, next(logs))
+            if used + amount > limit and following:
+                current.await_last_packet()
+                previous, current, following, used = current, following, None, 0
+            if used:
+                current.write(content)
+            else:
+                current.begin(cpu, content)
+            used += amount
+    except (BrokenPipeError, ProcessLookupError):
+        pass  # It has reached its --duration, or has died.
+    except KeyboardInterrupt:
+        current.process.send_signal(signal.SIGINT)
+    if following:
+        following.discard()
+    return current.finish() or (previous.finish() if previous else 0)

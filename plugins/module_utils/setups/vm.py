@@ -10,7 +10,7 @@ from ..errors import HostError
 from ..settings import system
 from ..trial import daemon, readback, suricata
 from ..trial.engine import Record, opening_record
-from ..trial.folders import RULES, TRACES, TrialFolder
+from ..trial.folders import TRACES, TrialFolder
 from ..trial.limits import oom_kills
 from ..trial.monitor import Monitor
 from ..trial.nic_counters import read_counters
@@ -62,7 +62,10 @@ class Vm(Bare):
 
     def prepare(self, traffic: Mapping[str, Any], deadline_s: float) -> dict[str, Any]:
         super().prepare(traffic, deadline_s)
-        files = [suricata.config_file(self.engine), *(RULES / self.engine["rules"]).rglob("*")]
+        files = [
+            suricata.config_file(self.engine),
+            *(file for f in suricata.input_folders(self.engine) for file in f.rglob("*")),
+        ]
         files += [TRACES / traffic["file"]] if "file" in traffic else []
         return domain.prepare(self.engine, [file for file in files if file.is_file()], deadline_s)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import resource
+import time
 from dataclasses import dataclass
 from typing import Any, Collection
 
@@ -16,8 +17,8 @@ KERNEL_HELPERS = (
     *("ksoftirqd", "irq/", "napi/", "backlog_napi", "cpumap", "vhost", "rcu", "migration"),
     *("kworker", "jbd2", "xfs", "btrfs", "kswapd"),
 )
-# An outsider is listed once it has used this much.
-NOTEWORTHY_S = 0.005
+# An outsider is listed once it has used this much, and for this long after its end.
+NOTEWORTHY_S, REMEMBERED_S = 0.005, 2
 
 
 @dataclass
@@ -35,20 +36,24 @@ class Tally:
 class Census:
     def __init__(self) -> None:
         self._alive: dict[int, Tally] = {}
-        self._ended: list[tuple[int, Tally]] = []
+        self._ended: list[tuple[float, int, Tally]] = []
+        self._ended_own_s = 0.0
         self._init = Process.of(1).born
 
     def read(self, families: Collection[int], others: Collection[int]) -> dict[str, Any]:
         """CPU seconds so far. The trial's own are the caller and `families`, with their descendants, and `others`."""
-        used = {}
+        used, now = {}, time.monotonic()
         for name in os.listdir("/proc"):  # noqa: PTH208
             if name.isdigit():
                 with contextlib.suppress(OSError):
                     used[int(name)] = cpu_seconds(int(name))
         for pid in self._alive.keys() - used.keys():
             # What a child of ours has used is in our own resource usage, to its last moment.
-            if (tally := self._alive.pop(pid)).parent != os.getpid():
-                self._ended.append((pid, tally))
+            if (tally := self._alive.pop(pid)).is_own:
+                self._ended_own_s += tally.last_s * (tally.parent != os.getpid())
+            else:
+                self._ended.append((now, pid, tally))
+        self._ended = [entry for entry in self._ended if now - entry[0] < REMEMBERED_S]
         self._admit({pid: used[pid] for pid in used.keys() - self._alive.keys()})
         roots = {os.getpid(), *families}
         for pid, tally in self._alive.items():
@@ -58,11 +63,12 @@ class Census:
                 tally.is_own = pid in others or not roots.isdisjoint(line)
                 tally.lineage = tuple(self._alive[member].born for member in line)
 
-        tallies = [*self._alive.items(), *self._ended]
+        tallies = [*self._alive.items(), *(entry[1:] for entry in self._ended)]
         children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        ended_s = children.ru_utime + children.ru_stime + self._ended_own_s
         return {
             "init": self._init,
-            "own_cpu_s": children.ru_utime + children.ru_stime + sum(t.last_s for __, t in tallies if t.is_own),
+            "own_cpu_s": ended_s + sum(t.last_s for __, t in tallies if t.is_own),
             "outsiders": [
                 {"pid": pid, "name": t.name, "cpu_s": round(t.last_s - t.first_s, 4), "lineage": t.lineage}
                 for pid, t in tallies

@@ -14,6 +14,7 @@ from ..generators.receiving import receiving_end
 from ..host_tuning import apply_host
 from ..waiting import wait_until
 from . import readback, suricata
+from .arrivals import read_arrivals, start_counting
 from .fingerprint import fingerprint
 from .folders import TrialFolder
 from .launcher import Launcher
@@ -47,6 +48,8 @@ def start(params: Mapping[str, Any], launcher: Launcher) -> Record:
     if not trouble:
         try:
             record.update(_read_back(params, process, watcher))
+            if engine["is_filtered"] and engine["interfaces"]:
+                start_counting(engine, process)
             end.open(params["traffic"], lifetime_s(params))
         except (HostError, OSError):
             if not process.has_ended_within(0.5):
@@ -112,4 +115,10 @@ def final_readings(engine: Mapping[str, Any], pid: int) -> Record:
     bypassed = xdp.bypassed(pid) if bypassing else {"packets": 0, "bytes": 0}
     if engine["xdp"] == "driver" and counts_xdp_drops_as_dropped(first := engine["interfaces"][0]):
         counters[f"{first}/rx_dropped"] -= bypassed["packets"]
-    return {"counters": counters, "bypassed": bypassed, "mismatches": readback.host_mismatches(engine)}
+    arrived = read_arrivals() if engine["is_filtered"] and engine["interfaces"] else None
+    return {
+        "counters": counters,
+        "bypassed": bypassed,
+        "arrived": arrived,
+        "mismatches": readback.host_mismatches(engine),
+    }

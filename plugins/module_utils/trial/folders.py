@@ -14,6 +14,8 @@ STATE = Path("/var/lib/suribench")
 CONFIGS = STATE / "configs"
 RULES = STATE / "rules"
 TRACES = STATE / "traces"
+# In an archive of rules, what the engine may write to. Each trial gets a new copy below its logs.
+DATA = "suribench-data"
 COMPRESS_ABOVE_BYTES = 8 << 20
 
 
@@ -67,6 +69,8 @@ class TrialFolder:
     def pack(self) -> str:
         """Make one archive of the logs. The SSH user can read it without sudo, by a name that nobody can guess."""
         self.remove_archives()
+        # A sensor's datasets are not for publishing.
+        shutil.rmtree(self.logs / DATA, ignore_errors=True)
         for log in list(self.logs.glob("eve*.json")):
             if log.is_file() and not log.is_symlink() and log.stat().st_size > COMPRESS_ABOVE_BYTES:
                 with log.open("rb") as plain, gzip.open(f"{log}.gz", "wb", compresslevel=1) as packed:

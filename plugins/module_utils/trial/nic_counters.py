@@ -31,6 +31,10 @@ def read_counters(interfaces: list[str]) -> dict[str, int]:
     return counters
 
 
+def frames_transmitted(interfaces: list[str]) -> int:
+    return sum(count for name, count in read_counters(interfaces).items() if name.endswith("/tx_packets"))
+
+
 def counts_xdp_drops_as_dropped(interface: str) -> bool:
     """In driver mode, virtio-net books each frame that XDP takes out under rx_dropped."""
     return _driver(interface) == "virtio_net"

@@ -7,7 +7,7 @@ import socket
 import struct
 
 ETH_P_ALL = 3
-SO_ATTACH_FILTER = 26
+SO_ATTACH_FILTER, SOL_PACKET, PACKET_STATISTICS = 26, 263, 6
 LOAD_WORD, LOAD_HALF, JUMP_IF_EQUAL, RETURN = 0x20, 0x28, 0x15, 0x06
 
 
@@ -27,3 +27,8 @@ def listen(interface: str, source_mac: str) -> socket.socket:
     listener.setsockopt(socket.SOL_SOCKET, SO_ATTACH_FILTER, struct.pack("HP", len(program), ctypes.addressof(code)))
     listener.bind((interface, ETH_P_ALL))
     return listener
+
+
+def heard(listener: socket.socket) -> int:
+    """The frames since this was last asked, also those for which the socket had no room."""
+    return struct.unpack("II", listener.getsockopt(SOL_PACKET, PACKET_STATISTICS, 8))[0]

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Any, Mapping
 
-from ..generators.cable import STRAY_FRAMES, Quiet
+from ..generators.cable import Quiet
 from ..waiting import wait_until
 from . import engine as engine_control
 from .command_socket import capture_counters, read_memcaps, set_memcaps
@@ -31,6 +31,8 @@ IDLE_POLL_S = 0.12
 # stats.log gets a record each second, and one holds some 20 kB for each thread.
 RECORD_HEADER, TAIL_BYTES = b"Date: ", 8 << 20
 WRITING_S = 0.03
+# With more frames since the watcher's wait, ours may be among them.
+STRAY_FRAMES = 3
 
 
 class ProbeWatcher(Watcher):

@@ -5,11 +5,12 @@ from __future__ import annotations
 import contextlib
 import os
 import re
+import shutil
 from pathlib import Path
 from typing import Any, Mapping
 
 from ..errors import HostError
-from .folders import CONFIGS, RULES
+from .folders import CONFIGS, DATA, RULES
 from .processes import stat_fields
 
 CAPTURING = re.compile(r"All AFP capture threads are running|Engine started\.")
@@ -27,18 +28,33 @@ def config_file(engine: Mapping[str, Any]) -> Path:
     return CONFIGS / f"{engine['config']}.yaml"
 
 
+def input_folders(engine: Mapping[str, Any]) -> list[Path]:
+    """Those of the rules, and of the files that a user's own configuration names."""
+    return [RULES / name for name in (engine["rules"], engine["side_files"]) if name]
+
+
+def seed_data(engine: Mapping[str, Any], log_folder: Path) -> None:
+    """Every run of the engine begins with the same datasets, and with an empty cache."""
+    (log_folder / DATA).mkdir(exist_ok=True)
+    for folder in input_folders(engine):
+        if (folder / DATA).exists():
+            shutil.copytree(folder / DATA, log_folder / DATA, dirs_exist_ok=True)
+
+
 def command(engine: Mapping[str, Any], log_folder: Path, rules: Path | None = None) -> list[str]:
-    """The command line without a capture method. A ruleset's own side files win over the build's."""
-    folder = RULES / engine["rules"]
+    """The command line without a capture method. A ruleset's own side files win over the sensor's and the build's."""
+    folders, data = input_folders(engine), log_folder / DATA
     words = [engine["binary"], "-c", str(config_file(engine)), "-l", str(log_folder)]
-    words += ["-S", str(rules or folder / "suribench.rules"), "--set", f"default-rule-path={folder}"]
+    words += ["-S", str(rules or folders[0] / "suribench.rules"), "--set", f"default-rule-path={folders[0]}"]
+    words += ["--set", f"default-data-dir={data}", "--set", f"detect.sgh-mpm-caching-path={data}/cache"]
     # Left unset, each would be read from /etc/suricata, where a sensor's thresholds may silence alerts.
-    for setting, name, fallback in (
-        ("classification-file", "classification.config", engine["classification_config"]),
-        ("reference-config-file", "reference.config", engine["reference_config"]),
-        ("threshold-file", "threshold.config", None),
+    for setting, name, places, fallback in (
+        ("classification-file", "classification.config", folders, engine["classification_config"]),
+        ("reference-config-file", "reference.config", folders, engine["reference_config"]),
+        ("threshold-file", "threshold.config", folders if engine["own_thresholds"] else [], None),
     ):
-        words += ["--set", f"{setting}={folder / name if (folder / name).exists() else fallback or os.devnull}"]
+        found = next((place / name for place in places if (place / name).exists()), fallback or os.devnull)
+        words += ["--set", f"{setting}={found}"]
     for setting, value in engine.get("overrides", {}).items():
         words += ["--set", f"{setting}={value}"]
     return words

@@ -11,6 +11,7 @@ from typing import Any, ContextManager, Mapping
 
 from ..errors import HostError
 from . import suricata
+from .confinement import confine_to
 from .console import Console
 from .folders import TrialFolder
 from .launcher import Launcher
@@ -79,13 +80,13 @@ class Watcher(Observer):
 
     def _launch(self) -> None:
         command = [*suricata.command(self.engine, self.folder.logs), *self.source()]
+        suricata.seed_data(self.engine, self.folder.logs)
         self.child = subprocess.Popen(
             self.launcher.wrap(self.engine, command),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            cwd=self.folder.logs,
             env={"PATH": os.defpath},
-            preexec_fn=_first_to_go,
+            preexec_fn=self._before_launch,
         )
         self.process = Process.of(self.launcher.engine_pid(self.child))
         self.pids = [self.process.pid]
@@ -93,6 +94,12 @@ class Watcher(Observer):
         if not self.child.stdout:
             raise AssertionError("self.child.stdout is always set here")
         self.console = Console(self.child.stdout, self.folder.logs / "console.log", self.READY, self.react)
+
+    def _before_launch(self) -> None:
+        die_with_parent()
+        # When memory runs out, the kernel is to take the engine, and leave the watcher to tell of it.
+        Path("/proc/self/oom_score_adj").write_text("1000")
+        confine_to(self.folder.logs)
 
     def await_line(self, milestone: str) -> bool:
         while not self.console.wait(milestone, self.monitor.seconds_to_next()) and self.is_running():
@@ -135,9 +142,3 @@ def await_drained(spell: str) -> None:
     """Sleep until this kernel's watcher has seen the end of the drain."""
     with undrained(spell):
         pass
-
-
-def _first_to_go() -> None:
-    """When memory runs out, the kernel is to take the engine, and leave the watcher to tell of it."""
-    die_with_parent()
-    Path("/proc/self/oom_score_adj").write_text("1000")

@@ -11,25 +11,32 @@ from typing import Any
 
 from ...module_utils.cpu_lists import parse_cpu_list
 from ..errors import InputError
-from .tree import Tree, get, item_name, merge, put
+from .secrets import REMOVED
+from .tree import Tree, get, is_on, item_name, merge, put
 
 # What the template says here replaces the base's, instead of adding to it.
 REPLACED = ("af-packet", "logging", "unix-command")
 # A production sensor's ties to its own host.
-DROPPED = ("run-as", "pid-file", "daemon-directory", "rule-files", "threshold-file")
-NOT_INHERITED = ("interface", "copy-", "xdp-", "ebpf-", "bypass", "pinned-maps")
+DROPPED = ("run-as", "pid-file", "daemon-directory", "rule-files", "threshold-file", "bpf-filter")
+NOT_INHERITED = ("interface", "copy-", "xdp-", "ebpf-", "bypass", "pinned-maps", "bpf-filter")
+# Landlock would lock the engine out of the trial's folders. With delayed-detect, traffic would come before the rules.
+SWITCHED_OFF = ("security.landlock.enabled", "detect.delayed-detect", "detect-engine.delayed-detect")
 WORKER_SETS = ("worker-cpu-set", "detect-cpu-set")
 LOCAL_FILE_TYPES = (None, "regular", "file")
 
 
-def capture_settings(base: Tree, interface: str) -> Tree:
+def capture_settings(base: Tree, interface: str, inherited_only: bool = True) -> Tree:
     """The base's af-packet settings for the test interface: its own entry, or else the first, over `default`."""
     entries = {entry.get("interface"): entry for entry in base.get("af-packet") or [] if isinstance(entry, dict)}
     default = entries.pop("default", {})
     settings = default | entries.get(interface, next(iter(entries.values()), {}))
-    if settings.get("bpf-filter"):
-        raise InputError("base_config has an af-packet bpf-filter, whose packets no counter would show. Remove it.")
-    return {key: value for key, value in settings.items() if not key.startswith(NOT_INHERITED)}
+    return {key: value for key, value in settings.items() if not (inherited_only and key.startswith(NOT_INHERITED))}
+
+
+def own_filter(base: Tree, interface: str) -> str:
+    """The one at the top level wins, as that on Suricata's command line does."""
+    found = base.get("bpf-filter") or capture_settings(base, interface, inherited_only=False).get("bpf-filter")
+    return " ".join((found or "").split())
 
 
 def default_threads(base: Tree, interface: str, cpus: int) -> tuple[int, int]:
@@ -38,8 +45,12 @@ def default_threads(base: Tree, interface: str, cpus: int) -> tuple[int, int]:
     if worker_set := _active_worker_set(base):
         listed = ",".join(map(str, worker_set.get("cpu") or ["all"]))
         workers = int(worker_set.get("threads") or (cpus if "all" in listed else len(parse_cpu_list(listed))))
+    return own_threads(base, interface) or min(cpus, workers), workers
+
+
+def own_threads(base: Tree, interface: str) -> int | None:
     threads = str(capture_settings(base, interface).get("threads"))
-    return int(threads) if threads.isdigit() else min(cpus, workers), workers
+    return int(threads) if threads.isdigit() else None
 
 
 def compose(base: Tree, rendered: Tree, settings: Mapping[str, Any], workers: int) -> Tree:
@@ -48,6 +59,9 @@ def compose(base: Tree, rendered: Tree, settings: Mapping[str, Any], workers: in
     kept_outputs = [output for output in base.get("outputs") or [] if item_name(output) != "stats"]
     rendered["outputs"] = kept_outputs + rendered["outputs"]
     tree = merge({key: value for key, value in base.items() if key not in REPLACED + DROPPED}, rendered)
+    for key in SWITCHED_OFF:
+        if is_on(get(tree, key)):
+            put(tree, key, "no")
     if "cpu-affinity" in rendered["threading"]:
         tree["threading"]["cpu-affinity"] = rendered["threading"]["cpu-affinity"]
 
@@ -77,10 +91,6 @@ def event_types(tree: Tree) -> list[str]:
     return sorted({"files": "fileinfo"}.get(name, name) for name in names - {"alert", "stats"} if isinstance(name, str))
 
 
-def is_on(switch: Any) -> bool:
-    return str(switch).lower() in ("yes", "true", "on", "1")
-
-
 def _active_worker_set(tree: Tree) -> Tree | None:
     if not is_on(get(tree, "threading.set-cpu-affinity")):
         return None
@@ -106,6 +116,11 @@ def _keep_local(output: Any) -> None:
         options["enabled"] = "no"
     if options.get("filetype") not in LOCAL_FILE_TYPES:
         options["filetype"] = "regular"
-    for key in ("filename", "dir"):
+    for server in [key for key, value in options.items() if value == REMOVED]:
+        del options[server]
+    # Unlike the others, it does not make its folder.
+    if item_name(output) == "pcap-log":
+        options.pop("dir", None)
+    for key in ("filename", "dir", "log-dir", "certs-log-dir", "waldo"):
         if isinstance(options.get(key), str):
             options[key] = posixpath.basename(options[key].rstrip("/"))

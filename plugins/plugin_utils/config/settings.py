@@ -17,7 +17,6 @@ _LEDGER = "suribench sets it, to count the packets"
 MANAGED = {
     "runmode": "use the factor runmode",
     "vars.address-groups.HOME_NET": "use the factor home_net",
-    "vars.address-groups.EXTERNAL_NET": "it is all that lies outside the factor home_net",
     "af-packet.threads": "use the factor capture_threads",
     "threading.detect-thread-ratio": "use the factor worker_threads",
     "af-packet.cluster-type": "use the factor cluster_type",
@@ -31,7 +30,9 @@ MANAGED = {
     "classification-file": "put the file beside the rules",
     "reference-config-file": "put the file beside the rules",
     "threshold-file": "put a threshold.config beside the rules",
-    "af-packet.bpf-filter": _LEDGER,
+    **dict.fromkeys(("af-packet.bpf-filter", "bpf-filter"), "put the filter in a base_config of your own"),
+    "default-data-dir": "each trial has a new one",
+    "*.delayed-detect": "the traffic would come before the rules",
     "default-log-dir": _LEDGER,
     "stats.enabled": _LEDGER,
     "outputs.stats.*": _LEDGER,
@@ -57,6 +58,10 @@ KEY_LINE = re.compile(
     r"(?P<before> *)(?:#+(?P<after> *))?(?:#+ ?)?(?P<dash>- )?(?P<key>[a-zA-Z0-9][\w-]*)"
     r"(?::(?: +(?P<value>[^#]*))?)?(?: *#.*)?"
 )
+# The user chooses the names in these.
+OWN_NAMES = re.compile(r"vars\.(address|port)-groups\.\w+|datasets\.[\w-]+\.(type|memcap|hashsize)")
+# Every output, event type and protocol has this switch, whether or not the stock file shows it.
+SWITCHABLE = re.compile(r"((?:outputs(?:\.eve-log\.types)?|app-layer\.protocols)\.[\w-]+)\.enabled")
 SWITCH = re.compile(r"yes|no|true|false")
 SWITCH_VALUES = ("yes", "no", "auto", "detection-only", "0", "1")
 
@@ -100,8 +105,10 @@ def refuse_unknown(settings: Mapping[str, Any], known: Mapping[str, Any], spared
     """Suricata ignores a key that it does not know, and reads a switch that is not `yes` as `no`."""
     insist = "If you are sure, list the key under 'unchecked_config:' at the top of the matrix."
     for key, value in settings.items():
-        if key in spared:
+        if key in spared or OWN_NAMES.fullmatch(key):
             continue
+        if (part := SWITCHABLE.fullmatch(key)) and part[1] in known:
+            known = {key: "yes", **known}
         if key not in known:
             close = sections_of(key, known) or difflib.get_close_matches(key, known, n=1)
             hint = f" Did you mean {CONFIG}{close[0]}?" if close else ""

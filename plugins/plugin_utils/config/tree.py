@@ -63,3 +63,7 @@ def _holder(node: Tree | list[Any], name: str) -> Tree:
             return node[index]
     node.append({name: None})
     return node[-1]
+
+
+def is_on(switch: Any) -> bool:
+    return str(switch).lower() in ("yes", "true", "on", "1")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from ....analysis.suribench.stopping import Rule
@@ -74,7 +74,9 @@ def expand(
     excludes: list[Factors],
     includes: list[Include],
     repetitions: Repetitions,
+    inherited: Callable[[Factors], Factors] = lambda named: {},
 ) -> list[Cell]:
+    """`inherited` gives the factors that a cell's own base_config decides, if the matrix does not."""
     _require_few(math.prod(map(len, axes.values())))
     refuse_rivals(axes | fixed)
     grid = _Grid(axes, fixed)
@@ -102,7 +104,8 @@ def expand(
     if not cells and not added:
         raise InputError("exclude removes every cell. Remove an exclude entry.")
     _require_few(len(cells) + len(added))
-    return distinct([replace(cell, factors=complete(cell.factors)) for cell in (*cells.values(), *added)])
+    named = (*cells.values(), *added)
+    return distinct([replace(cell, factors=complete(inherited(cell.factors) | cell.factors)) for cell in named])
 
 
 def distinct(cells: list[Cell]) -> list[Cell]:

@@ -7,7 +7,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ import yaml
 
 from ....analysis.suribench.stopping import ENOUGH_TRIALS
 from .. import plain_yaml
+from ..config.sensor import Sensor, read_sensor
 from ..errors import InputError
 from .expand import Cell, Include, expand
 from .factors import CONFIG, FACTORS, FILE_FACTORS, Factors, factor_name, factor_value
@@ -37,6 +38,15 @@ class Matrix:
     search: dict[str, Any] = field(default_factory=dict)
     # From a path, as the matrix writes it, to where a user gets that file.
     obtain: dict[str, str] = field(default_factory=dict)
+    # The user's own files among the base_configs, by their labels.
+    sensors: dict[str, Sensor] = field(default_factory=dict)
+
+    def inherited(self, named: Factors) -> Factors:
+        """A file that does not exist is reported later, with any others."""
+        label = str(named.get("base_config", "minimal"))
+        if label not in (*self.sensors, *FILE_FACTORS["base_config"]) and (path := self._found(label)):
+            self.sensors[label] = read_sensor(label, path)
+        return self.sensors[label].factors(named) if label in self.sensors else {}
 
     def file(self, factor: str, label: str) -> Path:
         """The file that a factor's value names."""
@@ -125,7 +135,10 @@ def _matrix(path: Path, document: Any, repetitions: int) -> Matrix:
             fixed[name] = factor_value(name, typed)
     excludes = [_factors(entry) for entry in _entries("exclude", special.get("exclude"))]
     includes = [_include(entry) for entry in _entries("include", special.get("include"))]
-    cells = expand(axes, fixed, excludes, includes, read_repetitions(top.get("repetitions", repetitions)))
+    matrix = Matrix(path, [], str(top.get("seed", "1")), [], [])
+    cells = expand(
+        axes, fixed, excludes, includes, read_repetitions(top.get("repetitions", repetitions)), matrix.inherited
+    )
     if sum(cell.repetitions for cell in cells) > MOST_TRIALS:
         raise InputError(
             f"it makes more than {MOST_TRIALS:,} trials, which is the limit. Lower repetitions, or split the matrix."
@@ -136,7 +149,7 @@ def _matrix(path: Path, document: Any, repetitions: int) -> Matrix:
     notes = _notes(axes, fixed, cells) + min_notes(top.get("repetitions"))
     search = _mapping(top, "search", "max_pps: 500k")
     obtain = {label: str(text) for label, text in _mapping(top, "obtain", "web.pcap: Ask the lab for it.").items()}
-    return Matrix(path, cells, str(top.get("seed", "1")), keys, notes, search, obtain)
+    return replace(matrix, cells=cells, unchecked_config=keys, notes=notes, search=search, obtain=obtain)
 
 
 def _mapping(top: dict[str, Any], name: str, example: str) -> dict[str, Any]:

@@ -8,25 +8,23 @@ from math import ceil
 
 from ....analysis.suribench.record import Trial
 from ....analysis.suribench.search import CEILING, CONFIRMATION, LONG, REHEARSAL, SHORT, Search
-from ...module_utils.trace_copy import copy_names
 from ...module_utils.trial import command_socket
 from ..config.base import parse_config
 from ..sweep.design import Design, Experiment
 from ..sweep.hosts import Json
 from ..sweep.traffic import order_traffic
-from ..traffic.replay import distinct_copies
 from .matrix import SHORTEST_PROBE_S
 from .steps import Step
 
-MOST_REPLAYS = 16
+MOST_REPLAYS = 64
 # From here on, the command socket is always built in, and an idle engine keeps its capture counters up to date.
 FIRST_WITH_SOCKET = 6
 # A replay is given no more than this share of what it managed at the ceiling, while there are cores for more.
 REPLAY_SHARE = 0.6
 # More than one tcpreplay can send.
 BEYOND_REACH_PPS, CEILING_S = 20_000_000, 1
-# The copies on the sender's disk, as a multiple of those that fit its memory budget.
-DISK_BUDGETS = 2
+# A warm engine's flows linger, so it is replaced after this many packets.
+WARM_PACKETS = 20_000_000
 # A warm engine that its controller has left ends after this time and these many long probes.
 WARM_S, WARM_PROBES = 300, 4
 
@@ -45,7 +43,7 @@ class Orders:
     def __init__(self, design: Design, experiment: Experiment, search: Search, sender_cores: int) -> None:
         self.design, self.experiment, self.search = design, experiment, search
         factors = experiment.factors
-        self.capacity = distinct_copies(design.plan.traces[factors["trace"]], factors["home_net"].split(","))
+        self.capacity = design.plan.shift(factors).capacity
         self.most_load = max(factors["load"], min(sender_cores, MOST_REPLAYS, self.capacity) // factors["nics"])
         self.lifetime_s = WARM_S + WARM_PROBES * search.settings.probe_s
 
@@ -63,7 +61,7 @@ class Orders:
         quick = step.kind != LONG and traffic["canaries"] is None and warm.probes > 0 and self._obeys_socket()
         if step.kind == REHEARSAL and not quick:
             step = Step(LONG, step.pps)
-        scale = 1 + warm.copies / traffic["copies"]["count"] if self._obeys_socket() else 1
+        scale = 1 + warm.copies / traffic["copies"] if self._obeys_socket() else 1
         traffic = {
             **_from_copy(traffic, warm.copies),
             "memcap_scale": scale,
@@ -75,7 +73,7 @@ class Orders:
             **order["engine"],
             "overrides": order["engine"].get("overrides", {}) | command_socket.SETTINGS,
         }
-        return order, WarmEngine(warm.began, warm.probes + 1, traffic["copies"]["count"], quick)
+        return order, WarmEngine(warm.began, warm.probes + 1, warm.copies + traffic["copies"], quick)
 
     def _obeys_socket(self) -> bool:
         return int(self.experiment.engine["version"].partition(".")[0]) >= FIRST_WITH_SOCKET
@@ -90,10 +88,9 @@ class Orders:
 
     def _serves(self, warm: WarmEngine, traffic: Json) -> bool:
         """Whether the engine is sound, has time left, and can be sent flows that it has never seen."""
-        count = traffic["copies"]["count"]
-        on_disk = DISK_BUDGETS * self.design.plan.flow_budget * count // traffic["preload_bytes"]
+        most = min(self.capacity, WARM_PACKETS // self.design.plan.traces[self.experiment.factors["trace"]].packets)
         in_time = time.monotonic() - warm.began + traffic["deadline_s"] < self.lifetime_s
-        return in_time and _left_sound(self.search.probes[-1]) and warm.copies + count <= min(self.capacity, on_disk)
+        return in_time and _left_sound(self.search.probes[-1]) and warm.copies + traffic["copies"] <= most
 
     def _traffic(self, pps: int, seconds: float) -> Json:
         factors, each = self.experiment.factors, REPLAY_SHARE * (self.search.ceiling_pps or 0) / self.most_load
@@ -104,7 +101,7 @@ class Orders:
         """Every core sends the trace as fast as it can. No engine listens, so the flows may repeat."""
         traffic = self._replays(load=self.most_load, flows="shared", pps=BEYOND_REACH_PPS, duration=CEILING_S)
         for replay in traffic["replays"]:
-            replay["args"] = ["--topspeed", *replay["args"][1:], f"--duration={CEILING_S}"]
+            replay.update(pace="top", args=["--topspeed", f"--duration={CEILING_S}"])
         return traffic
 
     def _replays(self, **chosen: object) -> Json:
@@ -123,8 +120,5 @@ def _left_sound(probe: Trial) -> bool:
 
 def _from_copy(traffic: Json, first: int) -> Json:
     """The same replays of later copies of the trace."""
-    copies = {**traffic["copies"], "count": first + traffic["copies"]["count"]}
-    names = copy_names(copies["trace"], copies["home_net"], copies["count"])
-    later = dict(zip(names, names[first:], strict=False))
-    replays = [{**replay, "files": [later[name] for name in replay["files"]]} for replay in traffic["replays"]]
-    return {**traffic, "replays": replays, "copies": copies}
+    replays = [{**replay, "first_copy": first + replay["first_copy"]} for replay in traffic["replays"]]
+    return {**traffic, "replays": replays}

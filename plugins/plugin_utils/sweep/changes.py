@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ....analysis.suribench.recorded.flows import reused_copies, stored_copies
+from ....analysis.suribench.store import read_trial
 from ....analysis.suribench.text import counted
 from .design import Design
 from .hosts import Json
@@ -40,15 +40,11 @@ def changes(old: Json, new: Json) -> list[str]:
 
 
 def flow_changes(folder: Path, design: Design) -> list[str]:
-    """One stored order speaks for its cell."""
-    orders = {order.parent.name.partition("-")[0]: order for order in folder.glob("trials/[!.]*/asked.json")}
-    changed = sum(
-        stored_copies(orders[cell.id].parent, reused_copies(cell.traffic)) != reused_copies(cell.traffic)
-        for cell in design.experiments
-        if cell.id in orders
-    )
-    cause = "which sweep_flow_budget_mib and the sender's memory decide"
-    return [f"how often flows are reused in {counted(changed, 'cell')}, {cause}"] if changed else []
+    """An earlier release reused flows where the sender's memory ran out. One stored trial speaks for its cell."""
+    trials = {record.parent.name.partition("-")[0]: record.parent for record in folder.glob("trials/[!.]*/trial.json")}
+    stored = [(cell, read_trial(trials[cell.id])) for cell in design.experiments if cell.id in trials]
+    changed = sum(bool(trial.flows_reused) != cell.traffic["flows_reused"] for cell, trial in stored)
+    return [f"the flows of {counted(changed, 'cell')}, which were reused and are now distinct"] if changed else []
 
 
 def _input_changes(old: Json, new: Json, sections: set[str]) -> list[str]:

@@ -11,21 +11,22 @@ from pathlib import Path
 from typing import Any
 
 from ....analysis.suribench.stopping import Rule
-from ...module_utils.frames import SOURCE_MAC
 from .. import plain_yaml
 from ..config import compose
 from ..config.base import parse_config, parse_stock
+from ..config.departures import Departure, departures
 from ..config.settings import refuse_lacking, settings_of
 from ..config.tree import Tree, get
 from ..errors import InputError
 from ..matrix.expand import distinct
 from ..matrix.factors import CONFIG, Factors, cell_id
-from ..tuning.plan import EnginePlan, TuningPlan, plan_tuning
+from ..tuning.plan import EnginePlan, TuningPlan
 from .boot import Boot, boot_factors, plan_boot
 from .hosts import Hosts, Json
 from .placement import SETUPS, place, thread_ratio, usable_cpus
 from .plan import Plan
-from .traffic import order_traffic
+from .sensor import address_groups, capture_filters, plan_capture
+from .traffic import order_traffic, require_fast_links
 
 # The factors that decide what the receiver does.
 ENGINE_FACTORS = (
@@ -34,7 +35,7 @@ ENGINE_FACTORS = (
     *("setup", "generator", "profile", "nics", "memory", "cpus", "swappiness"),
 )
 # The sections of a configuration that decide which rules load.
-RULE_SECTIONS = ("vars", "app-layer", "datasets", "security")
+RULE_SECTIONS = ("vars", "app-layer", "datasets", "security", "reputation-categories-file", "geoip-database")
 FROM_BUILD = ("binary", "sha256", "version", "profiling", "classification_config", "reference_config")
 
 
@@ -63,7 +64,8 @@ class Design:
     configs: dict[str, str] = field(default_factory=dict)
     # What Suricata is to test before the sweep, by key.
     tests: dict[str, Json] = field(default_factory=dict)
-    copies: list[Json] = field(default_factory=list)
+    # For each base_config of the user's own, what the lab has changed.
+    departures: dict[str, dict[Departure, None]] = field(default_factory=dict)
     # For equip.yml: each runtime's `images` by name, and the `captures` that the receiver is to read.
     equipment: Json = field(default_factory=lambda: {"images": {}, "captures": {}})
 
@@ -74,8 +76,6 @@ def digest(*parts: Any) -> str:
 
 class Designer:
     def __init__(self, plan: Plan, hosts: Hosts, render: Callable[[Json], str]) -> None:
-        # Preloaded copies may take half of the sender's memory.
-        plan = replace(plan, flow_budget=min(plan.flow_budget, hosts.facts[hosts.sender]["memory_mib"] << 19))
         self.design = Design(plan, hosts)
         self.render = render
         self.receiver = hosts.facts[hosts.receiver]
@@ -91,13 +91,11 @@ class Designer:
                 self._fitted[key] = self._fit(asked)
             cells.append(replace(cell, factors=cell.factors | self._fitted[key][0]))
             fits[cell_id(cells[-1].factors)] = cell.factors, *self._fitted[key]
-        copies = {}
         for cell in distinct(cells):
             name = cell_id(cell.factors)
             typed, in_force, engine, tuning = fits[name]
             traffic = order_traffic(plan, cell.factors, design.hosts)
-            if wanted := traffic.pop("copies", None):
-                copies[digest(wanted)] = wanted
+            require_fast_links(traffic, cell.factors, design.hosts)
             if capture := traffic.pop("capture", None):
                 design.equipment["captures"][traffic["file"]] = capture
             overrides = [factor for factor in in_force if typed[factor] is not None]
@@ -116,7 +114,6 @@ class Designer:
                     cell.stopping,
                 )
             )
-        design.copies = list(copies.values())
         return design
 
     def _fit(self, asked: Mapping[str, Any]) -> tuple[Factors, Json, TuningPlan]:
@@ -125,10 +122,14 @@ class Designer:
         release = tuple(map(int, re.findall(r"\d+", build["version"])))
         named = f"{build['version']} ({asked['suricata']})"
         base = self._base(asked["base_config"], asked["suricata"])
+        sensor, side = (
+            self.design.plan.matrix.sensors.get(asked["base_config"]),
+            self.design.plan.bases.get(asked["base_config"]),
+        )
         receiver = {**self.receiver, "nics": self.design.hosts.nics(self.design.hosts.receiver, asked["nics"])}
         interfaces = [nic["name"] for nic in receiver["nics"]]
         kernel = boot_factors(asked, self.design.hosts)
-        tuning = plan_tuning(asked["tuning"], asked, receiver | kernel, self.design.hosts.tuning_profiles)
+        tuning = plan_capture(asked, base if sensor else {}, receiver | kernel, self.design.hosts.tuning_profiles)
         settings = {**settings_of({CONFIG + key: v for key, v in tuning.engine.config.items()}), **settings_of(asked)}
         settings = {key: ("no", "yes")[v] if isinstance(v, bool) else v for key, v in settings.items()}
         refuse_lacking(settings, release, named)
@@ -146,14 +147,14 @@ class Designer:
         threads = {"capture_threads": capture, "worker_threads": workers if autofp else None}
         all_workers = workers if autofp else capture * len(interfaces)
 
-        filters = _filters(tuning.engine, build, named)
+        filters, own_filter = _filters(tuning.engine, build, named), compose.own_filter(base, interfaces[0])
         variables = {
-            **{name: asked[name] for name in ("home_net", "runmode")},
+            **capture_filters(asked, own_filter, tuning),
+            "address_groups": address_groups(asked["home_net"], sensor),
+            "runmode": asked["runmode"],
             "minimal": asked["base_config"] == "minimal",
             "release": list(release),
             "interfaces": interfaces,
-            "source_mac": SOURCE_MAC,
-            "two_way": asked["generator"].startswith("iperf"),
             "thread_ratio": thread_ratio(all_workers, len(receiver["cpus"])),
             "capture_threads": capture,
             "cluster_type": tuning.factors["cluster_type"],
@@ -164,12 +165,19 @@ class Designer:
         text = plain_yaml.dump(tree)
         config = digest(text)
         self.design.configs[config] = text
+        if sensor and side:
+            found = departures(sensor, side, tree, interfaces[0], asked["rules"], settings)
+            self.design.departures.setdefault(sensor.label, {}).update(dict.fromkeys(found))
 
         rules = Path(self.design.plan.rules[asked["rules"]].archive).name.removesuffix(".tar.gz")
         launch = {**{key: build[key] for key in FROM_BUILD}, "config": config, "rules": rules}
+        # A sensor's thresholds are meant for its own rules, and could silence the canaries.
+        launch.update(side_files=side and side.name, own_thresholds=asked["rules"] != "builtin")
         tests = {
-            "config_test": digest(build["sha256"], config),
-            "rules_test": digest(build["sha256"], rules, [tree.get(section) for section in RULE_SECTIONS]),
+            "config_test": digest(build["sha256"], config, launch["side_files"]),
+            "rules_test": digest(
+                build["sha256"], rules, launch["side_files"], [tree.get(section) for section in RULE_SECTIONS]
+            ),
         }
         self.design.tests.setdefault(tests["config_test"], {**launch, "with_rules": False})
         self.design.tests.setdefault(tests["rules_test"], {**launch, "with_rules": True})
@@ -184,6 +192,7 @@ class Designer:
             **{name: asked[name] for name in ("runmode", "generator", "profile")},
             "image": self._image(asked, build),
             "settings": settings,
+            "is_filtered": bool(own_filter),
             "event_types": compose.event_types(tree),
             # The kernel hands over a block that is not full after up to two timeouts.
             "quiet_s": 0.02 + 2 * int(get(tree["af-packet"][0], "block-timeout") or 10) / 1000,
@@ -211,7 +220,7 @@ class Designer:
 
     def _base(self, label: str, build: str) -> Tree:
         if label != "stock":
-            return self.design.plan.bases.get(label, {})
+            return self.design.plan.bases[label].tree if label in self.design.plan.bases else {}
         if stock := parse_stock(self.design.hosts.builds[build]["stock_config_text"], build):
             return stock
         raise InputError(f"The build {build} has no suricata.yaml of its own. Set suricata_builds.{build}.config.")

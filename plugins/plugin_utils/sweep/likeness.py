@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ....analysis.suribench.recorded.flows import reused_copies
 from ..errors import InputError
 from .design import Design
 from .hosts import Json
 
 ONE_PAIR = "or run on one of them with -e sweep_receiver=NAME"
-# The sender's memory decides that.
-REUSE = "the number of copies of the trace whose flows are reused", "Lower sweep_flow_budget_mib"
 
 
 def require_alike(designs: list[Design], found: list[Json]) -> None:
@@ -39,7 +36,6 @@ def _traits(design: Design, found: Json) -> dict[tuple[str, str], set[Any]]:
     for experiment in design.experiments:
         for name, value in experiment.factors.items():
             traits.setdefault((name, f"Set {name} in the matrix"), set()).add(value)
-        traits.setdefault(REUSE, set()).add(reused_copies(experiment.traffic) or 0)
     # Builds from one source differ in their checksums.
     for name, build in found["suricata"].items():
         traits[f"the version of the Suricata build '{name}'", "Give both the same one"] = {build["version"]}

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ..builds import resolve_build
-from ..config.base import read_base
+from ..config.networks import networks_in
 from ..config.settings import refuse_managed, settings_of
+from ..config.side_files import SideFiles, gather_side_files
 from ..matrix.expand import Cell
 from ..matrix.factors import CONFIG, FILE_FACTORS, RATES
 from ..matrix.file import Matrix
 from ..rules import Ruleset, prepare_rules
 from ..traffic.replay import ReplayPlan, plan_replay
+from ..traffic.shift import Shift, prepare_shift
 from ..traffic.trace import Trace, prepare_trace
 from ..tuning.profiles import load_profile
 
@@ -24,6 +26,9 @@ TRIAL_OVERHEAD_S = 3
 SLOW_STEPS_S = {("setup", "docker"): 3, ("setup", "docker_macvtap"): 3, ("setup", "vm"): 20, ("reset", "reboot"): 90}
 READING_PPS = 50_000
 RULES_PER_SECOND = 2500
+# A search cannot know its rates beforehand, so it plans distinct flows for this many packets.
+SEARCH_PACKETS = 10_000_000
+VARIABLES = f"{CONFIG}vars.address-groups."
 
 
 @dataclass
@@ -31,10 +36,12 @@ class Plan:
     matrix: Matrix
     traces: dict[str, Trace]
     rules: dict[str, Ruleset]
-    bases: dict[str, dict[str, Any]]
+    # Of each base_config of the user's own.
+    bases: dict[str, SideFiles]
     builds: list[str]
     needs_ebpf: bool
-    flow_budget: int
+    # By trace and home_net.
+    shifts: dict[tuple[str, str], Shift] = field(default_factory=dict)
 
     @cached_property
     def needs(self) -> dict[str, Any]:
@@ -53,14 +60,23 @@ class Plan:
     def replay(self, factors: Mapping[str, Any]) -> ReplayPlan:
         return plan_replay(
             self.traces[factors["trace"]],
-            home_net=factors["home_net"].split(","),
             load=factors["load"] * factors["nics"],
             flows=factors["flows"],
             rate=next(((name, factors[name]) for name in RATES if factors[name]), ("pps", READING_PPS)),
             loops=factors["loops"],
             duration=factors["duration"],
-            budget_bytes=self.flow_budget,
         )
+
+    def shift(self, factors: Mapping[str, Any]) -> Shift:
+        return self.shifts[factors["trace"], factors["home_net"]]
+
+    def named_networks(self) -> list[str]:
+        """Those that any cell's rules or configuration tell apart."""
+        settings = {
+            str(v) for cell in self.matrix.cells for name, v in cell.factors.items() if name.startswith(VARIABLES)
+        }
+        sources: list[Ruleset | SideFiles] = [*self.rules.values(), *self.bases.values()]
+        return sorted(networks_in(" ".join(settings)).union(*(source.networks for source in sources)))
 
     def seconds(self, cell: Cell) -> float:
         rules = self.rules[str(cell.factors["rules"])]
@@ -69,7 +85,8 @@ class Plan:
         return traffic_s + TRIAL_OVERHEAD_S + waits_s + rules.enabled / RULES_PER_SECOND
 
     def notes(self) -> list[str]:
-        inputs: list[tuple[str, Trace | Ruleset]] = [*self.traces.items(), *self.rules.items()]
+        inputs: list[tuple[str, Trace | Ruleset | Shift]] = [*self.traces.items(), *self.rules.items()]
+        inputs += [(trace, shift) for (trace, __), shift in self.shifts.items()]
         lone_cpus = any(
             str(cell.factors["cpus"]).isdigit() and cell.factors["cpus"] != "0" for cell in self.matrix.cells
         )
@@ -78,7 +95,7 @@ class Plan:
 
 
 def make_plan(matrix: Matrix, site: Mapping[str, Any]) -> Plan:
-    """`site` holds the receiver's `tuning`, `tuning_profiles` and `builds`, the `cache`, and the `flow_budget`."""
+    """`site` holds the receiver's `tuning`, `tuning_profiles` and `builds`, and the `cache`."""
 
     def labels(factor: str) -> list[str]:
         return list(dict.fromkeys(str(cell.factors[factor]) for cell in matrix.cells if cell.factors[factor]))
@@ -102,15 +119,34 @@ def make_plan(matrix: Matrix, site: Mapping[str, Any]) -> Plan:
     # Look for every file before spending time on any.
     sources = {factor: {label: source(factor, label) for label in labels(factor)} for factor in ("trace", "rules")}
     sources["trace"] = sources["trace"] or {"builtin": None}
-    own_bases = [label for label in labels("base_config") if label not in FILE_FACTORS["base_config"]]
-    return Plan(
+    for label in set(labels("base_config")).difference(FILE_FACTORS["base_config"]):
+        matrix.file("base_config", label)
+    plan = Plan(
         matrix=matrix,
-        bases={label: read_base(matrix.file("base_config", label)) for label in own_bases},
-        rules={label: prepare_rules(path, Path(site["cache"])) for label, path in sources["rules"].items()},
+        bases={label: gather_side_files(sensor, Path(site["cache"])) for label, sensor in matrix.sensors.items()},
+        rules={
+            label: prepare_rules(matrix.sensors.get(label, path), Path(site["cache"]))
+            for label, path in sources["rules"].items()
+        },
         traces={label: prepare_trace(path, Path(site["cache"])) for label, path in sources["trace"].items()},
         builds=labels("suricata"),
         needs_ebpf=bool(set(labels("xdp")) - {"none"})
         or "cluster_ebpf" in labels("cluster_type")
         or any(p.xdp != "none" or p.ebpf_filter or p.cluster_type == "cluster_ebpf" for p in profiles),
-        flow_budget=site["flow_budget"],
     )
+    _prepare_shifts(plan, Path(site["cache"]), site.get("searches", False))
+    return plan
+
+
+def _prepare_shifts(plan: Plan, cache: Path, searches: bool) -> None:
+    """One for all cells of a trace and home_net, so that those that compete are sent the same packets."""
+    copies: dict[tuple[str, str], int] = {}
+    for cell in (cell for cell in plan.matrix.cells if cell.factors["trace"]):
+        key = str(cell.factors["trace"]), str(cell.factors["home_net"])
+        copies[key] = max(copies.get(key, 1), plan.replay(cell.factors).copies)
+    named = plan.named_networks() if searches or max(copies.values(), default=1) > 1 else []
+    for (label, home_net), count in copies.items():
+        trace = plan.traces[label]
+        wanted = max(count, SEARCH_PACKETS // trace.packets * searches)
+        plan.shifts[label, home_net] = prepare_shift(trace, home_net.split(","), named, wanted, cache)
+        plan.shifts[label, home_net].require(count, trace)

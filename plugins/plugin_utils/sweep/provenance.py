@@ -7,9 +7,8 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from ....analysis.suribench.record import Engine, Trial
-from ..config.compose import is_on
 from ..config.settings import lacks_profiling
-from ..config.tree import Tree, get
+from ..config.tree import Tree, get, is_on
 from ..tuning.profiles import load_profile
 from .design import Design, digest
 from .hosts import Json
@@ -61,7 +60,12 @@ def describe(design: Design, reports: Mapping[str, Engine]) -> Json:
         },
         "rules": rules,
         "base_configs": {
-            label: {"sha256": digest(base), "notes": _lacking_outputs(design, base)}
+            label: {
+                "sha256": digest(base.tree, base.name),
+                "notes": _lacking_outputs(design, base.tree),
+                "inline": plan.matrix.sensors[label].is_inline,
+                "changes": list(map(list, design.departures.get(label, ()))),
+            }
             for label, base in plan.bases.items()
         },
         "configs": {e.id: _config_digest(e.engine) for e in design.experiments},

@@ -5,24 +5,30 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
-from ...module_utils.frames import ETHERNET_HEADER_BYTES
+from ...module_utils.frames import ETHERNET_HEADER_BYTES, PCAP_RECORD
 from ..cables import Cable
+from ..config.compose import own_filter
 from ..errors import InputError
 from .hosts import Hosts, Json
 from .plan import READING_PPS, Plan
 
 # For a deadline: far more than a generator that is on time needs.
-SLOWNESS, GRACE_S, SLOWEST_PRELOAD_BYTES_PER_S, SLOWEST_READING_PPS = 1.5, 15, 20e6, 100
+SLOWNESS, GRACE_S, SLOWEST_DISK_BYTES_PER_S, SLOWEST_READING_PPS = 1.5, 15, 20e6, 100
 USABLE_MEMORY = 0.8
 # The copies, on each cable, of the frame that starts several senders.
 START_SIGNALS = 3
 FEWEST_OFFLINE_PACKETS = 4000
+# A frame takes this much more of a link: its preamble, its check sequence and the gap behind it.
+WIRE_BYTES = 24
+# These report a speed, and keep to none.
+VIRTUAL_DRIVERS = ("veth", "virtio_net", "tun")
 
 
 def order_traffic(plan: Plan, factors: Mapping[str, Any], hosts: Hosts) -> Json:
-    """The order for module replay. `copies` and `capture` in it are files that must be made first."""
+    """The order for module replay. A `capture` in it is a file that must be made first."""
     generator, cables = factors["generator"], hosts.cables(factors["nics"])
     interfaces = [cable.source for cable in cables if cable.sender == hosts.sender]
     if generator.startswith("iperf") and len(interfaces) < factors["nics"]:
@@ -31,24 +37,25 @@ def order_traffic(plan: Plan, factors: Mapping[str, Any], hosts: Hosts) -> Json:
 
 
 def _tcpreplay(plan: Plan, factors: Mapping[str, Any], hosts: Hosts) -> Json:
-    trace, order = plan.traces[factors["trace"]], _replays(plan, factors)
+    trace, order = plan.traces[factors["trace"]], _replays(plan, factors, hosts)
     if narrow := _narrow_link(factors, hosts, trace.mtu_needed):
         raise InputError(
             f"The trace {factors['trace']} has frames of up to {trace.largest_frame:,} bytes, as a capture made "
             f"with offloads on has. They need {narrow}, or capture again with offloads off."
         )
     shares = _split(order["replays"], hosts.cables(factors["nics"]), factors["nics"])
-    for sender, share in shares.items():
-        memory_mib = hosts.facts[sender]["memory_mib"]
-        preload_bytes = order["preload_bytes"] * len(share["replays"]) // len(order["replays"])
-        if preload_bytes > USABLE_MEMORY * (memory_mib << 20):
+    for sender in shares:
+        if trace.bytes > USABLE_MEMORY * ((memory_mib := hosts.facts[sender]["memory_mib"]) << 20):
             raise InputError(
-                f"load {factors['load']} of {factors['trace']} preloads {preload_bytes >> 20:,} MiB, and "
-                f"{sender} has {memory_mib:,} MiB. Lower the load, or use a shorter capture."
+                f"The trace {factors['trace']} takes {trace.bytes >> 20:,} MiB of memory, and {sender} has "
+                f"{memory_mib:,} MiB. Use a shorter capture."
             )
-    order["deadline_s"] = SLOWNESS * order["seconds"] + GRACE_S + order["preload_bytes"] / SLOWEST_PRELOAD_BYTES_PER_S
+    order["deadline_s"] = SLOWNESS * order["seconds"] + GRACE_S + trace.bytes / SLOWEST_DISK_BYTES_PER_S
     if len(shares) > 1:
-        common, first = {"generator": "tcpreplay", **{key: order[key] for key in ("seconds", "deadline_s")}}, 1
+        common, first = (
+            {"generator": "tcpreplay", **{key: order[key] for key in ("seconds", "deadline_s", "stream")}},
+            1,
+        )
         order.update(shares=[], signals=START_SIGNALS)
         for number, (sender, share) in enumerate(shares.items(), 1):
             suffix = str(number) if number > 1 else ""
@@ -89,20 +96,24 @@ def _iperf(plan: Plan, factors: Mapping[str, Any], hosts: Hosts) -> Json:
 
 
 def _offline(plan: Plan, factors: Mapping[str, Any], hosts: Hosts) -> Json:
-    order = _replays(plan, factors)
+    order = _replays(plan, factors, hosts)
     if order["packets"] < FEWEST_OFFLINE_PACKETS:
         raise InputError(
             f"Suricata would read {order['packets']:,} packets of {factors['trace']} too fast to be timed. "
             f"Raise loops, so that the offline cells have {FEWEST_OFFLINE_PACKETS:,} or more."
         )
-    parts = [{"files": replay["files"], "packets": replay["packets"]} for replay in order["replays"]]
-    return {
-        **{key: order[key] for key in ("packets", "canaries", "canaries_at_most", "flows_reused")},
+    parts = [{key: replay[key] for key in ("first_copy", "copy_step", "packets")} for replay in order["replays"]]
+    capture = {
+        "stream": order["stream"],
         "replays": parts,
+        "bytes": order["bytes"] + PCAP_RECORD.size * order["packets"],
+    }
+    return {
+        **{key: order[key] for key in ("packets", "canaries", "canaries_at_most", "flows_reused", "copies")},
         # A guess: the rate and duration of the cell only chose the packets.
         "seconds": order["packets"] / READING_PPS,
-        "file": f"offline-{hashlib.sha256(repr(parts).encode()).hexdigest()[:16]}.pcap",
-        "capture": {"copies": order["copies"], "parts": parts, "bytes": order["bytes"]},
+        "file": f"offline-{hashlib.sha256(repr(capture).encode()).hexdigest()[:16]}.pcap",
+        "capture": capture,
         "interfaces": [],
         "wanted_pps": None,
         "deadline_s": order["packets"] / SLOWEST_READING_PPS + GRACE_S,
@@ -112,11 +123,33 @@ def _offline(plan: Plan, factors: Mapping[str, Any], hosts: Hosts) -> Json:
 ORDERS = {"tcpreplay": _tcpreplay, "iperf_tcp": _iperf, "iperf_udp": _iperf, "offline": _offline}
 
 
-def _replays(plan: Plan, factors: Mapping[str, Any]) -> Json:
-    order = asdict(plan.replay(factors))
-    if factors["rules"] != "builtin":
+def _replays(plan: Plan, factors: Mapping[str, Any], hosts: Hosts) -> Json:
+    order, trace, shift = asdict(plan.replay(factors)), plan.traces[factors["trace"]], plan.shift(factors)
+    shift.require(order["copies"], trace)
+    order["stream"] = {"trace": trace.name, "index": trace.index, "sites": trace.sites, "shift": Path(shift.path).name}
+    # A filter of the user's own may take canaries out.
+    base, interface = plan.bases.get(factors["base_config"]), hosts.nics(hosts.receiver, 1)[0]["name"]
+    if factors["rules"] != "builtin" or (base and own_filter(base.tree, interface)):
         order.update(canaries=None, canaries_at_most=None)
     return order
+
+
+def require_fast_links(traffic: Json, factors: Mapping[str, Any], hosts: Hosts) -> None:
+    if not traffic["wanted_pps"]:
+        return
+    frame_bytes = traffic.get("packet_size") or traffic["bytes"] / traffic["packets"]
+    cables = hosts.cables(factors["nics"])
+    for cable in cables:
+        on_target = traffic["wanted_pps"] / factors["nics"] * (frame_bytes + WIRE_BYTES) * 8e-6
+        on_source = on_target / min(factors["load"], sum(other.target == cable.target for other in cables))
+        for host, name, mbps in ((cable.sender, cable.source, on_source), (hosts.receiver, cable.target, on_target)):
+            nic = hosts.nic(host, name)
+            if nic.get("speed") and nic["driver"] not in VIRTUAL_DRIVERS and mbps > nic["speed"]:
+                raise InputError(
+                    f"A cell needs {mbps:,.0f} Mbit/s on {name} of {host}, whose link has {nic['speed']:,}. Each frame "
+                    f"takes {WIRE_BYTES} bytes more on the cable than mbps counts. Lower the cell's rate to "
+                    f"{int(100 * nic['speed'] / mbps)}% of what it is, or spread it over more nics."
+                )
 
 
 def _narrow_link(factors: Mapping[str, Any], hosts: Hosts, mtu: int) -> str | None:

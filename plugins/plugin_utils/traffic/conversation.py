@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...module_utils import frames
 from .dice import Dice
+from .layers import find_packets
 from .normalise import mend_checksums
 
 CLIENT, SERVER = 0, 1
@@ -70,8 +71,5 @@ def _frame(source: Endpoint, destination: Endpoint, protocol: int, payload: byte
     header = struct.pack("!HBxH2sHBB2x", frames.IPV4, 0x45, 20 + len(payload), dice.noise(2), 0x4000, 64, protocol)
     # Padded as a NIC would, so that hardware and virtual links count the same bytes.
     frame = bytearray((frames.MAC_HEADER + header + source.address + destination.address + payload).ljust(60, b"\0"))
-    packet = frames.find_packet(frame)
-    if not packet:
-        raise AssertionError("packet is always set here")
-    mend_checksums(frame, packet)
+    mend_checksums(frame, find_packets(frame)[0])
     return bytes(frame)

@@ -9,11 +9,11 @@ from typing import Any
 from ...module_utils import frames
 from ..errors import InputError
 from ..input_cache import file_digest
+from . import layers
 from .capture import Record
 
-# Beside the trace: for each packet, its microsecond and the bytes up to its end; and the address pairs.
-INDEX_FILE, PAIRS_FILE = "index", "pairs"
-INDEX_ENTRY = struct.Struct("=QQ")
+# The trace's address pairs, in the order of their numbers.
+PAIRS_FILE = "pairs"
 
 ETHERNET = 1
 # Link types without an Ethernet header: their name, their header's size, and where it holds an EtherType.
@@ -24,13 +24,15 @@ _OTHER_LINKS = {
     276: ("Linux cooked", 20, 0),
 }
 _LARGEST_MTU = 65535
-_FIRST_SECOND, _LAST_SECOND = 1_000_000_000, 2**31 - 1
+# Pause frames and LLDP. Some NICs refuse to send them, which would count as loss.
+_LINK_CONTROL = (b"\x88\x08", b"\x88\xcc")
 # A smaller step back in time is the jitter between a NIC's queues; a larger one begins another recording.
 _JITTER_MICROSECONDS = 1_000_000
 
 _NOTES = {
     "cut": "The file is cut short; its {packets:,} whole packets are used.",
     "runt": "Frames too short to hold an Ethernet header were left out: {count:,}.",
+    "control": "Pause and LLDP frames were left out, since some NICs do not send them: {count:,}.",
     "backwards": "Timestamps that went backwards were moved up, keeping the order of the file: {count:,}.",
     "checksum": "Packets with wrong checksums, as offloads leave them, were mended: {count:,}.",
     "oversized": "Frames that need an MTU above 1,500, as a capture with offloads on has them: {count:,}.",
@@ -41,15 +43,19 @@ _NOTES = {
 def write_trace(records: Iterable[Record], folder: Path, name: str) -> dict[str, Any]:
     """Write the trace, named by its content, and its index into `folder`. Return the facts about it."""
     seen: Counter[str] = Counter()
-    pairs: set[bytes] = set()
+    pairs: dict[bytes, int] = {}
     packets = size = largest = mtu_needed = longest_gap = now = 0
     path = folder / "trace"
-    with path.open("wb", 1 << 20) as trace, (folder / INDEX_FILE).open("wb") as index:
+    with (
+        path.open("wb", 1 << 20) as trace,
+        (folder / "index").open("wb") as index,
+        (folder / "sites").open("wb") as sites,
+    ):
         trace.write(frames.PCAP_HEADER)
         for gap, frame, snapped in _ethernet_frames(records, name, seen):
-            packet, length = frames.find_packet(frame), len(frame)
+            found, length = layers.find_packets(frame), len(frame)
             # Some taps count the frame check sequence as missing, which costs the packet nothing.
-            if snapped and packet and packet.end > length:
+            if snapped and found and found[0].end > length:
                 raise InputError(
                     f"The trace {name} was captured with a snap length: packet {packets + 1:,} is cut to {snapped} "
                     "bytes, so Suricata would discard it uninspected. Capture again with `tcpdump -s 0`."
@@ -64,22 +70,26 @@ def write_trace(records: Iterable[Record], folder: Path, name: str) -> dict[str,
                         f"Packet {packets + 1:,} of the trace {name} has {length:,} bytes, which no link carries. "
                         "Capture again with offloads off (`ethtool -K INTERFACE gro off lro off tso off gso off`)."
                     )
-            if packet:
-                pairs.add(bytes(frame[packet.addresses : packet.addresses + 2 * packet.address_size]))
-                if mend_checksums(frame, packet):
-                    seen["checksum"] += 1
+            if found:
+                seen["checksum"] += mend_checksums(frame, found[-1])
+                start = size + frames.PCAP_RECORD.size * (packets + 1)
+                for packet in _movable(frame, found):
+                    checksum = packet.checksum and packet.checksum - packet.addresses
+                    place = start + packet.addresses, pairs.setdefault(packet.pair(frame), len(pairs)), checksum
+                    sites.write(frames.SITE.pack(*place, packet.address_size == 16, packet.protocol == frames.UDP))
             packets, size, now = packets + 1, size + length, now + gap
             if length > largest or mtu > mtu_needed or gap > longest_gap:
                 largest, mtu_needed, longest_gap = max(largest, length), max(mtu_needed, mtu), max(longest_gap, gap)
-            second = min(_FIRST_SECOND + now // 1_000_000, _LAST_SECOND)
+            second = min(frames.FIRST_SECOND + now // 1_000_000, frames.LAST_SECOND)
             trace.write(frames.PCAP_RECORD.pack(second, now % 1_000_000, length, length) + frame)
-            index.write(INDEX_ENTRY.pack(now, size))
+            index.write(frames.INDEX_ENTRY.pack(now, size))
     if not packets:
         raise InputError(f"The trace {name} holds no whole packet. Capture again, and check the interface and filter.")
-    (folder / PAIRS_FILE).write_text("\n".join(sorted(pair.hex() for pair in pairs)))
+    (folder / PAIRS_FILE).write_text("\n".join(pair.hex() for pair in pairs))
     sha256 = file_digest(path)
     return {
         "name": path.rename(folder / f"{sha256[:16]}.pcap").name,
+        **{kind: _named_by_content(folder / kind) for kind in ("index", "sites")},
         "sha256": sha256,
         "packets": packets,
         "bytes": size,
@@ -91,22 +101,34 @@ def write_trace(records: Iterable[Record], folder: Path, name: str) -> dict[str,
     }
 
 
-def mend_checksums(frame: bytearray, packet: frames.Packet) -> bool:
+def _named_by_content(file: Path) -> str:
+    return file.rename(file.with_name(f"{file_digest(file)[:16]}.{file.name}")).name
+
+
+def _movable(frame: bytearray, found: list[layers.Packet]) -> list[layers.Packet]:
+    """The headers whose addresses change from copy to copy."""
+    *tunnels, innermost = found
+    for tunnel in tunnels:
+        if tunnel.checksum:  # UDP's is optional, and would not survive a change to the packet inside.
+            frame[tunnel.checksum : tunnel.checksum + 2] = b"\0\0"
+    quoted = layers.quoted_packet(frame, innermost)
+    return [*(tunnel._replace(checksum=0) for tunnel in tunnels), innermost, *([quoted] if quoted else [])]
+
+
+def mend_checksums(frame: bytearray, packet: layers.Packet) -> bool:
     """Set the IPv4, TCP and UDP checksums, and say whether one was wrong. Suricata would skip such a stream."""
-    start, addresses, address_size, protocol, payload, end, fragmented, checksum, tunnel_checksum = packet
-    if tunnel_checksum:  # It is optional, and would not survive a change to the packet inside.
-        frame[tunnel_checksum : tunnel_checksum + 2] = b"\0\0"
+    start, addresses, address_size, protocol, payload, end, fragmented, __, checksum = packet
     if not payload <= end <= len(frame):
         return False
     mended = False
     if address_size == 4:
         if not (frame[start + 2] or frame[start + 3]):
             struct.pack_into("!H", frame, start + 2, min(end - start, 0xFFFF))
-        if error := frames.word_sum(frame[start:payload]):
+        if error := layers.word_sum(frame[start:payload]):
             mended = _correct(frame, start + 10, error, 0)
     if checksum and not fragmented and protocol in (frames.TCP, frames.UDP):
         covered = frame[addresses : addresses + 2 * address_size] + frame[payload:end]
-        if error := (frames.word_sum(covered) + protocol + end - payload) % 0xFFFF:
+        if error := (layers.word_sum(covered) + protocol + end - payload) % 0xFFFF:
             mended = _correct(frame, checksum, error, 0xFFFF if protocol == frames.UDP else 0)
     return mended
 
@@ -129,6 +151,9 @@ def _ethernet_frames(records: Iterable[Record], name: str, seen: Counter[str]) -
             # The receiver's kernel discards a VLAN tag with nothing behind it before any capture sees it.
             if len(frame) < 20 and (len(frame) <= 14 or int.from_bytes(frame[12:14]) in frames.VLAN_TAGS):
                 seen["runt"] += 1
+                continue
+            if frame[12:14] in _LINK_CONTROL:
+                seen["control"] += 1
                 continue
             gap = 0 if time is None or latest is None else time - latest
             if time is not None and not -_JITTER_MICROSECONDS < gap < 0:

@@ -7,19 +7,11 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
 
-from ...module_utils.address_shift import AddressShift
-from ...module_utils.trace_copy import copy_names
 from ..errors import InputError
-from .normalise import INDEX_FILE, PAIRS_FILE
 from .trace import Trace
 
 LONGEST_PAUSE_SECONDS = 300
-# tcpreplay takes 1,024 files at most.
-_MOST_FILES = 1000
-# What --preload-pcap holds for a packet beside its bytes: a list node, and headroom for editing.
-_PRELOAD_OVERHEAD = 600
 # When it follows timestamps, tcpreplay falls behind by whatever each sleep overruns.
 _FASTEST_SLEEPING_PPS = 400
 
@@ -28,8 +20,10 @@ _FASTEST_SLEEPING_PPS = 400
 class Replay:
     """One tcpreplay process."""
 
-    files: list[str]  # in the sender's trace folder
-    args: list[str]  # the rate, --loop and --limit
+    first_copy: int  # of the trace; each further pass is `copy_step` later
+    copy_step: int
+    pace: str  # "pps", "mbps" or "multiplier"
+    args: list[str]
     timer: str  # for --timer: "nano" sleeps, "gtod" spins on a core
     packets: int
 
@@ -44,24 +38,20 @@ class ReplayPlan:
     canaries: int | None  # the alerts that the built-in rules must raise; None if unknown
     canaries_at_most: int | None  # more than `canaries` only if the replay stops inside a canary's flow
     flows_reused: bool
-    preload_bytes: int  # the memory that the replays take together
-    copies: dict[str, Any]  # an entry for the trace_copies module
+    copies: int  # how many distinct copies of the trace they send
 
 
 def plan_replay(
     trace: Trace,
     *,
-    home_net: list[str],
     load: int,
     flows: str,
     rate: tuple[str, float],
     loops: int | None,
     duration: float | None,
-    budget_bytes: int,
 ) -> ReplayPlan:
-    """Plan `load` concurrent replays, each at `rate`. Each gets one file, whatever the budget."""
+    """Plan `load` concurrent replays, each at `rate`."""
     kind, speed = rate
-    capacity = distinct_copies(trace, home_net)
     if kind == "multiplier":
         _require_usable_timestamps(trace, speed)
         if math.isclose(trace.longest_gap * (trace.packets - 1), trace.seconds):
@@ -75,29 +65,18 @@ def plan_replay(
     seconds = {"multiplier": recorded_seconds, "pps": limit, "mbps": size * 8 / 1e6}[kind] / speed
 
     passes = whole_loops + bool(rest)
-    file_bytes = trace.bytes + trace.packets * _PRELOAD_OVERHEAD
-    if flows == "shared":
-        files_each = count = 1
-    elif load > capacity:
-        raise InputError(
-            f"The trace {trace.source} has too many hosts for load {load}: the addresses on their side of home_net "
-            f"last for {capacity} distinct {'copy' if capacity == 1 else 'copies'}. "
-            "Widen home_net, lower load, or set flows: shared."
-        )
-    else:
-        files_each = max(1, min(passes, capacity // load, int(budget_bytes // (load * file_bytes)), _MOST_FILES))
-        count = load * files_each
-    names = _copy_names(trace.name, tuple(home_net), count)
-    args = [f"--{kind}={Decimal(str(speed)):f}", f"--loop={math.ceil(passes / files_each)}", f"--limit={limit}"]
+    distinct = flows == "distinct"
+    copies = load * passes if distinct else 1
+    args = [f"--{kind}={Decimal(str(speed)):f}"]
     timer = "gtod" if kind == "multiplier" and limit / seconds > _FASTEST_SLEEPING_PPS else "nano"
-    reused = count < load * passes
+    reused = copies < load * passes
 
     canaries = at_most = None
     if trace.canary_spans is not None and not reused:
         canaries = load * sum(whole_loops + (end <= rest) for __, end in trace.canary_spans)
         at_most = load * sum(whole_loops + (start <= rest) for start, __ in trace.canary_spans)
     return ReplayPlan(
-        replays=[Replay(names[number % count :: load], list(args), timer, limit) for number in range(load)],
+        replays=[Replay(number * distinct, load * distinct, kind, list(args), timer, limit) for number in range(load)],
         packets=load * limit,
         bytes=load * size,
         seconds=seconds,
@@ -105,34 +84,8 @@ def plan_replay(
         canaries=canaries,
         canaries_at_most=at_most,
         flows_reused=reused,
-        preload_bytes=load * files_each * file_bytes,
-        copies={"trace": trace.name, "home_net": list(home_net), "count": count},
+        copies=copies,
     )
-
-
-_copy_names = functools.lru_cache(maxsize=256)(copy_names)
-
-
-def distinct_copies(trace: Trace, home_net: list[str]) -> int:
-    """Count the distinct copies that the address space allows."""
-    return _capacity(trace.path, trace.source, tuple(home_net))
-
-
-@functools.cache
-def _capacity(path: str, source: str, home_net: tuple[str, ...]) -> int:
-    pairs = Path(path).with_name(PAIRS_FILE).read_text().split()
-    if not pairs:
-        raise InputError(f"The trace {source} holds no IP packet, so no rule would inspect it. Choose another capture.")
-    try:
-        shift = AddressShift(map(bytes.fromhex, pairs), home_net)
-    except ValueError as error:
-        raise InputError(f"home_net: {error}. Give networks such as 10.0.0.0/8 or !10.1.0.0/16, or `any`.") from error
-    if not shift.hosts_at_home():
-        raise InputError(
-            f"No address of the trace {source} is inside home_net ({', '.join(home_net)}), so most rules would never "
-            "look at it. Set home_net to the network that it was captured in, or to `any`."
-        )
-    return shift.capacity()
 
 
 def _require_usable_timestamps(trace: Trace, multiplier: float) -> None:
@@ -152,7 +105,7 @@ def _require_usable_timestamps(trace: Trace, multiplier: float) -> None:
 
 def _packets_within(trace: Trace, kind: str, speed: float, duration: float) -> int:
     """Count the packets that one replay sends in `duration` seconds."""
-    times, sizes = _index(trace.path)
+    times, sizes = _index(Path(trace.path).with_name(trace.index))
     if kind == "pps":
         packets = round(speed * duration)
     else:
@@ -170,12 +123,12 @@ def _packets_within(trace: Trace, kind: str, speed: float, duration: float) -> i
 
 def _sent_with(trace: Trace, packets: int) -> tuple[float, int]:
     """Return the recorded seconds and the bytes of the first packets of a trace."""
-    times, sizes = _index(trace.path)
+    times, sizes = _index(Path(trace.path).with_name(trace.index))
     return (times[packets - 1] / 1e6, sizes[packets - 1]) if packets else (0, 0)
 
 
 @functools.lru_cache(maxsize=64)
-def _index(path: str) -> tuple[memoryview, memoryview]:
-    with Path(path).with_name(INDEX_FILE).open("rb") as file:
+def _index(path: Path) -> tuple[memoryview, memoryview]:
+    with path.open("rb") as file:
         entries = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)).cast("Q")
     return entries[0::2], entries[1::2]

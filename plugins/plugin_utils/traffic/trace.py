@@ -14,8 +14,8 @@ from .builtin_trace import generate
 from .capture import MOST_BYTES, read_capture, unpacked_size
 from .normalise import write_trace
 
-# The index takes 16 bytes a packet, which is a fifth of the record of Ethernet's smallest frame.
-_GROWTH = 1.25
+# The index and the sites take 34 bytes a packet, which is nearly half the record of Ethernet's smallest frame.
+_GROWTH = 1.5
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,9 @@ class Trace:
     source: str  # what the user gave, or "builtin"
     path: str  # a classic Ethernet pcap
     name: str  # the file's name, on the controller and on the sender
+    # The names of two files beside it, which frames.py describes.
+    index: str
+    sites: str
     sha256: str
     packets: int
     bytes: int
@@ -33,6 +36,10 @@ class Trace:
     notes: list[str]
     # For each canary of the built-in trace, how many packets are sent when its flow begins and ends.
     canary_spans: list[list[int]] | None = None
+
+    @property
+    def paths(self) -> list[str]:
+        return [str(Path(self.path).with_name(name)) for name in (self.name, self.index, self.sites)]
 
 
 def prepare_trace(source: Path | None, cache_dir: Path) -> Trace:

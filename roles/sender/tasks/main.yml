@@ -13,8 +13,8 @@
     tuning_profile: none
     tuning_mtu: "{{ test_nic_mtu | default(none) }}"
 
-- name: Install tcpreplay
+- name: Install tcpreplay, and numpy for the process that feeds it
   ansible.builtin.import_role:
     name: suribench.lab.packages
   vars:
-    packages_names: [tcpreplay]
+    packages_names: [tcpreplay, python3-numpy]

@@ -8,7 +8,6 @@ sweep_mitogen: false
 sweep_take_over: false
 sweep_attempts: 3
 sweep_busy_timeout_s: 60
-sweep_flow_budget_mib: 2048
 sweep_cache: "{{ lookup('suribench.lab.cache_folder') }}"
 sweep_sender_cpus: []
 sweep_unaccounted_tolerance: 0.0001

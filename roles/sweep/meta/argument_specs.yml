@@ -12,7 +12,6 @@ argument_specs:
       sweep_receiver: {type: list, elements: str, default: [], description: The receivers to use; all by default.}
       sweep_search: {type: bool, default: false, description: Whether the plan is for C(playbooks/search.yml).}
       sweep_mitogen: {type: bool, default: false, description: Whether the trials run under Mitogen.}
-      sweep_flow_budget_mib: {type: int, default: 2048, description: The sender's memory for distinct flows; at most half of it is used.}
       sweep_cache: {type: path, description: Where the controller keeps prepared traces and rules.}
   clear:
     short_description: Claim the hosts, and end what an interrupted sweep left
@@ -36,7 +35,7 @@ argument_specs:
     short_description: Run the trials that a results folder lacks
     description: Runs on the receivers, after the stage C(open), in a play of its own, whose strategy is C(free) for several pairs.
     options:
-      sweep_sender_cpus: {type: list, elements: int, default: [], description: The replays' cores; by default all but the first.}
+      sweep_sender_cpus: {type: list, elements: int, default: [], description: The replays' cores; by default all but the first and whole cores near the NIC before others.}
       sweep_unaccounted_tolerance: {type: float, default: 0.0001, description: The share of sent packets that may be in no counter.}
       sweep_drain_tolerance_s: {type: float, default: 0.05, description: A drain up to this long is never a backlog.}
       sweep_lost_time_tolerance: {type: float, default: 0.05, description: The share of a trial's time that other work and pauses may take.}

@@ -4,11 +4,10 @@
   vars:
     __sweep_kind: traces
 
-- name: Give each pass flows of its own
-  suribench.lab.trace_copies:
-    path: /var/lib/suribench/traces
-    copies: "{{ __sweep_design.equipment.captures.values() | map(attribute='copies') }}"
+- name: Install numpy, with which the passes get flows of their own
+  suribench.lab.apt_packages:
+    names: [python3-numpy]
 
-- name: Join them
+- name: Write the captures
   suribench.lab.offline_captures:
     captures: "{{ __sweep_design.equipment.captures }}"

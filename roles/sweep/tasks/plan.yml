@@ -30,7 +30,6 @@
     search: "{{ sweep_search }}"
     mitogen: "{{ sweep_mitogen }}"
     cache: "{{ sweep_cache }}"
-    flow_budget_mib: "{{ sweep_flow_budget_mib }}"
     updated_rules: "{{ suricata_update_rules | default('') }}"
   register: __sweep_read
 

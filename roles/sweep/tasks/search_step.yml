@@ -11,13 +11,6 @@
     __sweep_trial: "{{ __sweep_step.trial }}"
     __sweep_is_warm: "{{ __sweep_step.trial.probe.kind != 'ceiling' }}"
   block:
-    - name: Give it flows that the engine has not seen
-      suribench.lab.trace_copies:
-        path: /var/lib/suribench/traces
-        copies: ["{{ __sweep_trial.traffic.copies }}"]
-      delegate_to: "{{ __sweep_plan.sender }}"
-      when: __sweep_trial.traffic.copies['count'] > 1
-
     - name: Run the probe, or the trial that confirms the answer
       ansible.builtin.include_tasks:
         file: "{{ 'trial' if __sweep_trial.probe.kind == 'confirmation' else 'probe' }}.yml"

@@ -41,12 +41,6 @@
     found: "{{ __sweep_tested.found }}"
   when: __sweep_side == 'receiver'
 
-- name: Give each replay flows of its own
-  suribench.lab.trace_copies:
-    path: /var/lib/suribench/traces
-    copies: "{{ hostvars[__sweep_plan.receiver].__sweep_design.copies }}"
-  when: __sweep_side == 'sender'
-
 - name: Equip the hosts for the matrix's setups, generators and profiles
   ansible.builtin.import_tasks: equip.yml
 

@@ -1,0 +1,92 @@
+"""Where a trial's configuration departs from the user's file: yours, and in the trial."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from ...module_utils.trial.folders import RULES
+from .compose import capture_settings
+from .sensor import Sensor
+from .side_files import TABLES, SideFiles
+from .tree import Tree, is_on, item_name
+
+# Each of these is one row, whatever it holds.
+WHOLE = {
+    "logging": "the console, at level info",
+    "outputs.stats": "stats.log, with every thread",
+    "run-as": "root",
+    "security.landlock": "off; every other folder is read-only",
+    "unix-command": "off",
+}
+# These change nothing that the sensor does. Files that were found are used as they are.
+IMMATERIAL = (
+    *("threading.detect-thread-ratio", "af-packet.cluster-id", "af-packet.use-mmap", "pid-file", "daemon-directory"),
+    *("default-", "rule-files", "reputation-", "datasets.", "outputs.lua.scripts", *TABLES),
+)
+UNSET = "not set"
+
+
+class Departure(NamedTuple):
+    setting: str
+    yours: str
+    trial: str
+
+
+def departures(
+    sensor: Sensor, side: SideFiles, trial: Tree, interface: str, rules: str, named: Collection[str]
+) -> Iterator[Departure]:
+    """`named` has the keys that the matrix or the tuning profile set, and `rules` the factor."""
+    if sensor.is_inline:
+        yield Departure("mode", "inline (IPS)", "passive: nothing is forwarded or blocked")
+    if rules != sensor.label:
+        yield Departure("rule-files", ", ".join(sensor.rule_files) or UNSET, f"rules: {rules}")
+    elif absent := [name for name, found in sensor.rule_files.items() if not found]:
+        yield Departure("rule-files", ", ".join(absent), "left out: not found near your file")
+    for key, path in side.missing.items():
+        yield Departure(
+            key,
+            path,
+            "the build's own"
+            if key.endswith(("magic-file", "classification-file", "config-file"))
+            else "left out: not found near your file",
+        )
+
+    own_entry = capture_settings(sensor.tree, interface, inherited_only=False)
+    yours, theirs = (
+        dict(_settings(tree | {"af-packet": entry}))
+        for tree, entry in ((sensor.tree, own_entry), (trial, trial["af-packet"][0]))
+    )
+    for key in yours | theirs:
+        was, now = yours.get(key, UNSET), theirs.get(key, UNSET)
+        is_same = was == now or (key == "af-packet.threads" and was in (UNSET, "auto")) or now.startswith(str(RULES))
+        if not (is_same or key in named or key in side.missing or key.startswith(IMMATERIAL)):
+            yield Departure(key, was, WHOLE.get(key, now))
+
+
+def _settings(tree: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    """Each value by its dotted key. An output that is off has only that one setting."""
+    key, is_off = path.rstrip("."), isinstance(tree, dict) and "enabled" in tree and not is_on(tree["enabled"])
+    if key in WHOLE:
+        yield key, "off" if is_off else _brief(tree)
+    elif is_off and key.startswith("outputs."):
+        yield f"{path}enabled", "no"
+    elif isinstance(tree, dict):
+        for name, value in tree.items():
+            yield from _settings(value, f"{path}{name}.")
+    elif isinstance(tree, list) and any(isinstance(item, dict) for item in tree):
+        seen = Counter[str]()
+        for item in tree:
+            seen[name := str(item_name(item))] += 1
+            label = name + (f" (number {seen[name]})" if seen[name] > 1 else "")
+            yield from _settings(item[name] if isinstance(item, dict) and len(item) == 1 else item, f"{path}{label}.")
+    elif tree is not None:
+        yield key, _brief(tree)
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, dict):
+        scalars = [f"{name}: {item}" for name, item in value.items() if isinstance(item, str)]
+        return ", ".join(scalars[:3]) or "your own"
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
