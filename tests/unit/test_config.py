@@ -1,7 +1,7 @@
 import pytest
 from ansible_collections.suribench.lab.plugins.plugin_utils import plain_yaml
 from ansible_collections.suribench.lab.plugins.plugin_utils.config import compose, settings, tree
-from ansible_collections.suribench.lab.plugins.plugin_utils.config.base import parse_config, read_base
+from ansible_collections.suribench.lab.plugins.plugin_utils.config.base import parse_config
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
 
 STOCK = """%YAML 1.1
@@ -99,13 +99,17 @@ def test_a_settings_text_stays_text(text):
     assert parse_config(plain_yaml.dump(tree), "t")["sensor-name"] == text
 
 
+def read_file(path):
+    return parse_config(path.read_text(), str(path), [path])
+
+
 def test_includes_are_read_from_beside_the_file(tmp_path):
     (tmp_path / "main.yaml").write_text("vars: {}\ninclude: more.yaml\nflow: !include flow.yaml\nflow.hash-size: 5")
     (tmp_path / "more.yaml").write_text("stream: {memcap: 1gb}")
     with pytest.raises(InputError, match=r"includes flow\.yaml"):
-        read_base(tmp_path / "main.yaml")
+        read_file(tmp_path / "main.yaml")
     (tmp_path / "flow.yaml").write_text("memcap: 2gb")
-    assert read_base(tmp_path / "main.yaml") == {
+    assert read_file(tmp_path / "main.yaml") == {
         "vars": {},
         "stream": {"memcap": "1gb"},
         "flow": {"memcap": "2gb", "hash-size": "5"},
@@ -161,3 +165,26 @@ def test_a_setting_that_a_release_lacks_is_refused_by_name():
     settings.refuse_lacking({"stream.bypass": "yes"}, (3, 2, 1), "3.2.1")
     with pytest.raises(InputError, match=r"3\.0\.1 lacks the setting stream\.bypass"):
         settings.refuse_lacking({"stream.bypass": "yes"}, (3, 0, 1), "3.0.1")
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("vars.address-groups.RELAYS", "198.18.5.0/24"),
+        ("vars.port-groups.RELAY_PORTS", 3128),
+        ("datasets.seen.memcap", "1mb"),
+        ("outputs.eve-log.types.dns.enabled", "no"),
+    ],
+)
+def test_a_key_that_suricata_reads_and_its_file_does_not_show_is_taken(key, value):
+    settings.refuse_managed({key: value})
+    refuse(key, value)
+
+
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [("outputs.eve-log.types.dsn.enabled", "does not know"), ("outputs.eve-log.types.dns.enabled", "is a switch")],
+)
+def test_the_switch_of_an_event_type_is_still_checked(key, message):
+    with pytest.raises(InputError, match=message):
+        refuse(key, "nope")

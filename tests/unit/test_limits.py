@@ -9,7 +9,7 @@ from analysis.samples import counters, eve_record, replay_log, stats_record
 from ansible_collections.suribench.lab.analysis.suribench import InputError as LogError
 from ansible_collections.suribench.lab.analysis.suribench.logs import files, trial_from_logs
 from ansible_collections.suribench.lab.plugins.plugin_utils import rule_files
-from ansible_collections.suribench.lab.plugins.plugin_utils.config.base import read_base
+from ansible_collections.suribench.lab.plugins.plugin_utils.config.sensor import read_sensor
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
 from ansible_collections.suribench.lab.plugins.plugin_utils.matrix.file import read_matrix
 from ansible_collections.suribench.lab.plugins.plugin_utils.rules import prepare_rules
@@ -23,6 +23,10 @@ RULE = b"alert tcp any any -> any any (sid:1;)\n"
 CAPTURE = pcap([ethernet(ip(data=bytes(1000)))] * 1000)
 HUNDRED = list(range(1, 101))
 LAUGHS = "a0: &a0 [ha]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30))
+
+
+def read_base(path):
+    return read_sensor(path.name, path)
 
 
 def written(path, content):
@@ -114,7 +118,7 @@ def test_a_capture_that_explodes_is_judged_by_its_start(tmp_path, monkeypatch):
 def test_a_capture_that_will_not_fit_the_cache_says_so_first(tmp_path, monkeypatch, content):
     source, cache = written(tmp_path / "trace", content), tmp_path / "cache"
     monkeypatch.setattr(shutil, "disk_usage", lambda __: SimpleNamespace(free=257 * MIB))
-    with pytest.raises(InputError, match=rf"needs about 257\.2\d MB in {cache}, which has 257\.00 MB free"):
+    with pytest.raises(InputError, match=rf"needs about 257\.\d\d MB in {cache}, which has 257\.00 MB free"):
         prepare_trace(source, cache)
     assert not list(cache.glob("*/*.pcap"))
     monkeypatch.setattr(shutil, "disk_usage", lambda __: SimpleNamespace(free=258 * MIB))

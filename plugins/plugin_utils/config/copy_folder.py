@@ -27,12 +27,14 @@ class CopiedFolder:
         above = [(root, "/".join(parts)) for root in folder.parents[:LEVELS_UP] if root != root.parent]
         below = [(folder, "/".join(parts[start:])) for start in range(len(parts))]
         beside = [(folder.parent, "/".join(parts[start:])) for start in range(1, len(parts) - 1)]
-        deeper = [(folder, f"{depth}{name}") for name in parts[-1:] for depth in ("*/", "*/*/")]
+        near = sorted([*below, *beside], key=lambda place: -place[1].count("/"))
+        # A wildcard would gather the files of folders that the sensor does not read.
+        deeper = [(folder, depth + name) for name in parts[-1:] if "*" not in name for depth in ("*/", "*/*/")]
         is_in_place = not pattern.startswith("/") or any(map(folder.is_relative_to, INSTALLED))
-        for root, wanted in [*itself * is_in_place, *above * (len(parts) > 1), *below, *beside, *deeper, *itself]:
+        for root, wanted in [*itself * is_in_place, *above * (len(parts) > 1), *near, *deeper, *itself]:
             names = sorted(glob.glob(wanted, root_dir=root))  # noqa: PTH207 (Path.glob takes no absolute pattern)
             found = [root / name for name in names if (root / name).is_file()]
             # Of several files of one name, none is surely the one.
-            if found and len({path.name for path in found}) == len(found):
+            if found and (len(found) == 1 or (root, wanted) not in deeper):
                 return found
         return []

@@ -44,6 +44,8 @@ def departures(
         yield Departure("rule-files", ", ".join(sensor.rule_files) or UNSET, f"rules: {rules}")
     elif absent := [name for name, found in sensor.rule_files.items() if not found]:
         yield Departure("rule-files", ", ".join(absent), "left out: not found near your file")
+    if rules == "builtin" and (thresholds := sensor.tree.get("threshold-file")):
+        yield Departure("threshold-file", thresholds, "left out: it is not meant for the built-in rules")
     for key, path in side.missing.items():
         yield Departure(
             key,
@@ -54,22 +56,30 @@ def departures(
         )
 
     own_entry = capture_settings(sensor.tree, interface, inherited_only=False)
+    # The other entries have no say in a trial, so the row names them all.
+    listened = [str(entry.get("interface")) for entry in sensor.tree.get("af-packet") or []]
+    if len(listened := [name for name in listened if name != "default"]) > 1:
+        own_entry["interface"] = f"{', '.join(listened)}; the settings of {own_entry.get('interface')} apply"
     yours, theirs = (
         dict(_settings(tree | {"af-packet": entry}))
         for tree, entry in ((sensor.tree, own_entry), (trial, trial["af-packet"][0]))
     )
+    switches = (key for key, value in (*yours.items(), *theirs.items()) if value == "no" and key.endswith(".enabled"))
+    off = tuple(key.removesuffix("enabled") for key in switches if key.startswith("outputs."))
     for key in yours | theirs:
-        was, now = yours.get(key, UNSET), theirs.get(key, UNSET)
-        is_same = was == now or (key == "af-packet.threads" and was in (UNSET, "auto")) or now.startswith(str(RULES))
-        if not (is_same or key in named or key in side.missing or key.startswith(IMMATERIAL)):
+        was, now = (_brief(settings.get(key, UNSET)) for settings in (yours, theirs))
+        is_same = yours.get(key) == theirs.get(key) or now.startswith(str(RULES))
+        is_same |= key == "af-packet.threads" and was in (UNSET, "auto")
+        is_within_off = key.startswith(off) and key.removesuffix("enabled") not in off
+        if not (is_same or is_within_off or key in named or key in side.missing or key.startswith(IMMATERIAL)):
             yield Departure(key, was, WHOLE.get(key, now))
 
 
-def _settings(tree: Any, path: str = "") -> Iterator[tuple[str, str]]:
+def _settings(tree: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     """Each value by its dotted key. An output that is off has only that one setting."""
     key, is_off = path.rstrip("."), isinstance(tree, dict) and "enabled" in tree and not is_on(tree["enabled"])
     if key in WHOLE:
-        yield key, "off" if is_off else _brief(tree)
+        yield key, "off" if is_off and tree["enabled"] != "auto" else tree
     elif is_off and key.startswith("outputs."):
         yield f"{path}enabled", "no"
     elif isinstance(tree, dict):
@@ -82,7 +92,7 @@ def _settings(tree: Any, path: str = "") -> Iterator[tuple[str, str]]:
             label = name + (f" (number {seen[name]})" if seen[name] > 1 else "")
             yield from _settings(item[name] if isinstance(item, dict) and len(item) == 1 else item, f"{path}{label}.")
     elif tree is not None:
-        yield key, _brief(tree)
+        yield key, tree
 
 
 def _brief(value: Any) -> str:

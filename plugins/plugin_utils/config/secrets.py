@@ -7,29 +7,36 @@ from typing import Any
 
 REMOVED = "(removed)"
 _SECRET_KEY = re.compile(
-    r"pass(word|wd|phrase)|secret|token|credential|api-?key|(^|[-.])(auth|authorization|key|pass|pwd|psk|user(name)?)$",
+    r"pass(word|wd|phrase)|secret|token|credential|cookie|oinkcode|webhook"
+    r"|(key|(^|[-_.])(auth|authorization|dsn|keys|login|pass|pw|pwd|psk|user(name)?))$",
     re.IGNORECASE,
 )
-# In a URL: a user and a password, or a query.
-_SECRET_PART = re.compile(r"(?<=://)[^/\s@]+(?=@)|(?<=\?)\S+=\S+")
+# Any part of a URL may be the secret, even its path. The others are headers and connection strings.
+_SECRET_VALUE = re.compile(
+    r"://|\bbearer\s|(pass(word|wd|phrase)|pwd|secret|token|key|authorization)[\"']?\s*[:=]", re.IGNORECASE
+)
 # Of a setting such as `pgsql.passwords`, which says whether to log them.
-_SWITCHES = ("yes", "no", "true", "false", "on", "off")
-# Rules name these, and they hold only addresses and ports.
-_KEPT = ("vars",)
+_SWITCHES = ("yes", "no", "true", "false", "on", "off", "0", "1")
+# The user names what is in these. A dataset called `leaked-passwords` is no secret, and the rules need it.
+_OWN_NAMES = ("address-groups", "port-groups", "datasets", "server-config", "host-config")
 
 
-def without_secrets(tree: Any, key: str = "") -> Any:
+def without_secrets(tree: Any, parent: str = "") -> Any:
     """Every output of a trial is a local file, so Suricata needs none of them."""
-    if isinstance(tree, dict) and key not in _KEPT:
-        # An output's section for a server, such as `redis`, has the name of its file type.
-        servers = ("redis", "kafka", tree.get("filetype"))
-        inherits = bool(_SECRET_KEY.search(key))
+    if isinstance(tree, dict):
         return {
-            name: REMOVED if name in servers and value else without_secrets(value, key if inherits else str(name))
+            name: REMOVED if _is_secret(str(name), tree, parent) else without_secrets(value, str(name))
             for name, value in tree.items()
         }
     if isinstance(tree, list):
-        return [without_secrets(item, key) for item in tree]
-    if isinstance(tree, str) and tree.lower() not in _SWITCHES:
-        return REMOVED if _SECRET_KEY.search(key) else _SECRET_PART.sub(REMOVED, tree) if "://" in tree else tree
-    return tree
+        return [without_secrets(item, parent) for item in tree]
+    return REMOVED if isinstance(tree, str) and _SECRET_VALUE.search(tree) else tree
+
+
+def _is_secret(name: str, section: dict[str, Any], parent: str) -> bool:
+    value, path = section.get(name), f"{parent}.{name}".split(".")
+    if not value or str(value).lower() in _SWITCHES or path[-2] in _OWN_NAMES:
+        return False
+    # An output's section for a server, such as `redis`, has the name of its file type.
+    servers = ("redis", "kafka", str(section.get("filetype")).replace("_", "-"))
+    return path[-1] in servers or bool(_SECRET_KEY.search(path[-1] if set(path) & set(_OWN_NAMES) else name))
