@@ -35,6 +35,7 @@ _NOTES = {
     "control": "Pause and LLDP frames were left out, since some NICs do not send them: {count:,}.",
     "backwards": "Timestamps that went backwards were moved up, keeping the order of the file: {count:,}.",
     "checksum": "Packets with wrong checksums, as offloads leave them, were mended: {count:,}.",
+    "cleared": "The UDP checksums of tunnels over IPv6 were cleared, which a rule on udpv6-csum alerts on: {count:,}.",
     "oversized": "Frames that need an MTU above 1,500, as a capture with offloads on has them: {count:,}.",
     **{name: f"Packets converted from {name} to Ethernet: {{count:,}}." for name, *__ in _OTHER_LINKS.values()},
 }
@@ -72,6 +73,7 @@ def write_trace(records: Iterable[Record], folder: Path, name: str) -> dict[str,
                     )
             if found:
                 seen["checksum"] += mend_checksums(frame, found[-1])
+                seen["cleared"] += any(tunnel.checksum and tunnel.address_size == 16 for tunnel in found[:-1])
                 start = size + frames.PCAP_RECORD.size * (packets + 1)
                 for packet in _movable(frame, found):
                     checksum = packet.checksum and packet.checksum - packet.addresses

@@ -65,8 +65,11 @@ def _write(
     plan, notes = AddressPlan(pairs, home_net, named), []
     # Datagrams to a group or to everyone belong to no connection, and their hosts repeat them in real traffic too.
     judged = [pair for pair in pairs if plan.is_unicast(pair)] or pairs
-    if named and (stuck := [pair for pair in judged if plan.period(pair) < copies]):
-        plan = AddressPlan(pairs, home_net, named, stuck)
+    stuck = [pair for pair in judged if plan.period(pair) < copies]
+    loosened = AddressPlan(pairs, home_net, named, stuck) if named and stuck else plan
+    # Where the named networks fill home_net, there is less room outside them than in them.
+    if min(map(loosened.period, judged)) > min(map(plan.period, judged)):
+        plan = loosened
         notes.append(
             f"The address groups, filters or rules leave too little room to keep the flows of {len(stuck):,} pairs of "
             f"addresses distinct, such as {_text(stuck[0])}. From the second pass on, those keep only to their side of "
