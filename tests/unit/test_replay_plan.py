@@ -6,15 +6,7 @@ from ansible_collections.suribench.lab.plugins.plugin_utils.traffic.replay impor
 from ansible_collections.suribench.lab.plugins.plugin_utils.traffic.trace import prepare_trace
 from packet_samples import ethernet, ip, pcap
 
-DEFAULTS = {
-    "home_net": ["198.18.0.0/16"],
-    "load": 1,
-    "flows": "distinct",
-    "rate": ("pps", 1000),
-    "loops": None,
-    "duration": None,
-    "budget_bytes": 1 << 30,
-}
+DEFAULTS = {"load": 1, "flows": "distinct", "rate": ("pps", 1000), "loops": None, "duration": None}
 
 
 def plan(trace, **factors):
@@ -30,40 +22,36 @@ def builtin(tmp_path_factory):
 def trace_of(tmp_path):
     """Four frames of 100, 200, 300 and 400 bytes."""
 
-    def prepare(times=(0, 100_000, 200_000, 1_000_000), destination="198.19.0.1"):
-        frames = [ethernet(ip(destination=destination, data=bytes(size - 42))) for size in (100, 200, 300, 400)]
+    def prepare(times=(0, 100_000, 200_000, 1_000_000)):
+        frames = [ethernet(ip(data=bytes(size - 42))) for size in (100, 200, 300, 400)]
         (tmp_path / "trace").write_bytes(pcap(frames, times))
         return prepare_trace(tmp_path / "trace", tmp_path / "cache")
 
     return prepare
 
 
-def test_each_replay_and_loop_has_a_file_of_its_own(builtin):
+def test_each_replay_and_loop_has_a_copy_of_its_own(builtin):
     result = plan(builtin, load=3, loops=2)
-    assert len({name for replay in result.replays for name in replay.files}) == result.copies["count"] == 6
-    assert result.replays[0].files[0] == builtin.name
-    assert result.replays[2].args == ["--pps=1000", "--loop=1", "--limit=40000"]
+    assert [(replay.first_copy, replay.copy_step) for replay in result.replays] == [(0, 3), (1, 3), (2, 3)]
+    assert (result.copies, result.replays[2].args, result.replays[2].packets) == (6, ["--pps=1000"], 40_000)
     assert (result.packets, result.bytes, result.seconds, result.wanted_pps) == (120_000, 6 * builtin.bytes, 40, 3000)
     assert (result.canaries, result.canaries_at_most, result.flows_reused) == (240, 240, False)
 
 
 def test_shared_flows_have_no_known_alert_count(builtin):
     result = plan(builtin, load=2, loops=3, flows="shared")
-    assert [replay.files for replay in result.replays] == [[builtin.name]] * 2
-    assert ("--loop=3" in result.replays[0].args, result.canaries, result.flows_reused) == (True, None, True)
+    assert [(replay.first_copy, replay.copy_step) for replay in result.replays] == [(0, 0)] * 2
+    assert (result.copies, result.packets, result.canaries, result.flows_reused) == (1, 120_000, None, True)
     assert plan(builtin, flows="shared").canaries == 40
 
 
-def test_past_the_budget_loops_reuse_copies(builtin):
-    budget = plan(builtin, load=2, loops=2).preload_bytes
-    result = plan(builtin, load=2, loops=5, budget_bytes=budget)
-    assert result.replays[0].args[1:] == ["--loop=3", "--limit=100000"]
-    assert (result.copies["count"], result.preload_bytes, result.flows_reused, result.canaries) == (
-        4,
-        budget,
-        True,
-        None,
-    )
+def test_a_long_fast_replay_reuses_no_flow(builtin):
+    result = plan(builtin, load=4, rate=("pps", 400_000), duration=600)
+    assert (result.copies, result.canaries, result.flows_reused) == (48_000, 40 * 48_000, False)
+
+
+def test_a_pass_that_is_only_begun_needs_a_copy_too(builtin):
+    assert [plan(builtin, load=2, duration=seconds).copies for seconds in (20, 20.001)] == [2, 4]
 
 
 def test_only_finished_canary_flows_must_be_found(builtin):
@@ -85,13 +73,14 @@ def test_only_finished_canary_flows_must_be_found(builtin):
 def test_a_duration_becomes_a_packet_limit(trace_of, rate, duration, expected):
     result = plan(trace_of(), rate=rate, duration=duration)
     assert (result.packets, result.bytes, result.seconds) == pytest.approx(expected)
-    assert result.replays[0].args[::2] == [f"--{rate[0]}={rate[1]}", f"--limit={expected[0]}"]
+    (replay,) = result.replays
+    assert (replay.pace, replay.args, replay.packets) == (rate[0], [f"--{rate[0]}={rate[1]}"], expected[0])
     assert result.canaries is None
 
 
 def test_evenly_spaced_packets_are_sent_at_a_fixed_rate(builtin):
     replay = plan(builtin, rate=("multiplier", 3)).replays[0]
-    assert (replay.args[0], replay.timer) == ("--pps=15000.0", "nano")
+    assert (replay.pace, replay.args, replay.timer) == ("pps", ["--pps=15000.0"], "nano")
 
 
 def test_only_a_fast_replay_by_timestamps_spins(trace_of):
@@ -103,20 +92,6 @@ def test_useless_timestamps_need_a_fixed_rate(trace_of, times, cause):
     with pytest.raises(InputError, match=cause):
         plan(trace_of(times), rate=("multiplier", 1))
     assert plan(trace_of(times)).packets == 4
-
-
-@pytest.mark.parametrize("home_net", [["10.0.0.0/8"], ["198.18.0.0/16", "!198.18.0.1"], ["!198.18.0.0/15"]])
-def test_a_trace_outside_home_net_is_refused(trace_of, home_net):
-    with pytest.raises(InputError, match="No address"):
-        plan(trace_of(), home_net=home_net, flows="shared")
-    assert plan(trace_of(), home_net=["any"]).packets == 4
-
-
-def test_a_small_home_net_limits_the_copies(trace_of):
-    trace, home_net = trace_of(destination="198.18.0.2"), ["198.18.0.0/30"]
-    assert [plan(trace, home_net=home_net, loops=loops).flows_reused for loops in (2, 3)] == [False, True]
-    with pytest.raises(InputError, match="2 distinct copies"):
-        plan(trace, home_net=home_net, load=3)
 
 
 def test_a_duration_that_sends_nothing_is_refused(trace_of):

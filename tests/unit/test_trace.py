@@ -51,6 +51,7 @@ FORMATS = {
     "pcapng": pcapng("<"),
     "big-endian gzipped pcapng": gzip.compress(pcapng(">")),
     "raw": pcap(PACKETS, link_type=101),
+    "loopback": pcap([b"\2\0\0\0" + packet for packet in PACKETS], link_type=0),
     "cooked": pcap([bytes(14) + frame[12:] for frame in FRAMES], link_type=113),
     "cooked v2": pcap([frame[12:14] + bytes(18) + frame[14:] for frame in FRAMES], link_type=276),
 }
@@ -123,6 +124,13 @@ def test_runts_are_left_out(prepare):
     trace = prepare(pcap([b"short", FRAMES[0][:12] + VLAN, FRAMES[0]]))
     assert frames_of(trace.path) == FRAMES[:1]
     assert trace.notes[0].endswith("left out: 2.")
+
+
+def test_frames_that_some_nics_do_not_send_are_left_out(prepare):
+    pause, lldp = (FRAMES[0][:12] + kind + bytes(46) for kind in (b"\x88\x08", b"\x88\xcc"))
+    trace = prepare(pcap([pause, FRAMES[0], lldp, FRAMES[1]]))
+    assert (frames_of(trace.path), trace.packets, trace.seconds) == (FRAMES[:2], 2, 0.002)
+    assert trace.notes == ["Pause and LLDP frames were left out, since some NICs do not send them: 2."]
 
 
 @pytest.mark.parametrize(("tags", "mtu"), [(b"", 1500), (VLAN, 1500), (VLAN * 2, 1504)])

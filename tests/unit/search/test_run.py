@@ -1,15 +1,18 @@
 """The orders of a whole search, carried out by a simulated sensor."""
 
+from dataclasses import replace
+from math import ceil
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from ansible_collections.suribench.lab.plugins.plugin_utils.search import orders as search_orders
 from ansible_collections.suribench.lab.plugins.plugin_utils.search.matrix import read_search, read_settings
 from ansible_collections.suribench.lab.plugins.plugin_utils.search.run import Run, without_rate
 from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.boot import standing_boot
 from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.busy import Disturbances
 from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.hosts import Hosts
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.plan import make_plan
+from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.plan import Plan, make_plan
 from simulated_sensor import Sensor
 from suribench.store import write_trial
 
@@ -19,10 +22,10 @@ HOST = {"kernel": "6", "kernel_args": [], "booted_at": "1", "is_container": Fals
 
 @pytest.fixture
 def search(tmp_path, tmp_path_factory):
-    def search(sensor, factors="load: 1", cores=1, budget_mib=2048, alter=lambda probe: None, began="now", ring=2048):
+    def search(sensor, factors="load: 1", cores=1, alter=lambda probe: None, began="now", ring=2048):
         (tmp_path / "m.yml").write_text(f"matrix: {{{factors}}}")
         matrix, cache = read_search(tmp_path / "m.yml"), tmp_path_factory.getbasetemp() / "cache"
-        site = {"tuning": "none", "tuning_profiles": {}, "builds": {}, "cache": cache, "flow_budget": budget_mib << 20}
+        site = {"tuning": "none", "tuning_profiles": {}, "builds": {}, "cache": cache}
         facts = HOST | {"nics": [{"name": name, "mtu": 1500} for name in ("eth1", "eth2")]}
         hosts = Hosts("r", "s", {"r": facts, "s": facts}, {}, {}, False, False, [])
         plan = make_plan(matrix, site)
@@ -46,13 +49,22 @@ def search(tmp_path, tmp_path_factory):
     return search
 
 
+def copies_in(order):
+    """Of the built-in trace."""
+    return [
+        replay["first_copy"] + number * replay["copy_step"]
+        for replay in order["traffic"]["replays"]
+        for number in range(ceil(replay["packets"] / 20_000))
+    ]
+
+
 def engines(orders):
-    """The files that each engine was sent."""
-    files = []
+    """The copies that each engine was sent."""
+    copies = []
     for order in orders[1:]:
-        files += [] if order["probe"]["earlier"] else [[]]
-        files[-1] += [name for replay in order["traffic"]["replays"] for name in replay["files"]]
-    return files
+        copies += [] if order["probe"]["earlier"] else [[]]
+        copies[-1] += copies_in(order)
+    return copies
 
 
 def test_one_engine_takes_the_probes_and_never_sees_a_flow_twice(search):
@@ -66,9 +78,27 @@ def test_one_engine_takes_the_probes_and_never_sees_a_flow_twice(search):
         assert order["factors"]["pps"] is None and not order["traffic"]["flows_reused"]
 
 
-def test_a_new_engine_starts_when_the_copies_run_out(search):
-    files = engines(search(Sensor(30_000), budget_mib=200))
-    assert len(files) > 2 and all(len(sent) == len(set(sent)) <= 2 * 200 / 26 for sent in files)
+def test_concurrent_replays_of_one_engine_share_no_flow(search):
+    orders = search(Sensor(300_000, ceiling=600_000), "load: 2, nics: 2", cores=12)
+    assert len({order["probe"]["replays"] for order in orders if order["probe"]["earlier"]}) > 1
+    assert all(len(sent) == len(set(sent)) for sent in engines(orders))
+
+
+def warm_engines(orders):
+    return engines([order for order in orders if order["probe"]["kind"] != "confirmation"])
+
+
+def test_a_new_engine_starts_when_the_old_one_has_had_many_flows(search, monkeypatch):
+    monkeypatch.setattr(search_orders, "WARM_PACKETS", 10 * 20_000)
+    warm = warm_engines(search(Sensor(30_000)))
+    assert len(warm) > 1 and all(len(sent) == len(set(sent)) <= 10 for sent in warm)
+
+
+def test_a_new_engine_starts_when_the_copies_run_out(search, monkeypatch):
+    shift = Plan.shift
+    monkeypatch.setattr(Plan, "shift", lambda plan, factors: replace(shift(plan, factors), capacity=16))
+    warm = warm_engines(search(Sensor(30_000)))
+    assert len(warm) > 1 and all(len(sent) == len(set(sent)) and max(sent) < 16 for sent in warm)
 
 
 def test_a_new_engine_starts_after_a_memcap_hit(search):
@@ -106,11 +136,11 @@ def test_a_sender_that_was_too_slow_is_measured_again_by_the_next_run(search):
 
 def test_short_probes_outlast_the_ring(search, tmp_path):
     (tmp_path / "my.rules").write_text('alert udp any any -> any 53 (msg:"DNS"; sid:1;)\n')
-    orders = search(Sensor(150_000, bursts=0.8), "rules: my.rules", budget_mib=10_000)
+    orders = search(Sensor(150_000, bursts=0.8), "rules: my.rules")
     short = [order for order in orders if order["probe"]["kind"] == "short"]
     assert (short[0]["probe"]["seconds"], short[-1]["probe"]["seconds"]) == (2.5, 1)
     assert [order["traffic"]["quick"] for order in short] == [False] + [True] * (len(short) - 1)
-    copies = [len(order["traffic"]["replays"][0]["files"]) for order in short]
+    copies = [len(copies_in(order)) for order in short]
     assert [order["traffic"]["memcap_scale"] for order in short[:2]] == [1, pytest.approx(sum(copies[:2]) / copies[1])]
     long = next(order["traffic"] for order in orders if order["probe"]["kind"] == "long")
     assert long["follows_quick"] and not long["quick"]

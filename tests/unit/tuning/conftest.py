@@ -47,7 +47,7 @@ def design(machine, tmp_path, tmp_path_factory):
     def design(version, factors, reboot=False, **host):
         (tmp_path / "m.yml").write_text(f"matrix: {{{factors}}}")
         cache = tmp_path_factory.getbasetemp() / "cache"
-        site = {"tuning": "none", "tuning_profiles": PROFILES, "builds": {}, "cache": cache, "flow_budget": 1 << 30}
+        site = {"tuning": "none", "tuning_profiles": PROFILES, "builds": {}, "cache": cache}
         ebpf = not version.startswith("3.")
         build = dict.fromkeys(("binary", "sha256", "profiling", "classification_config", "reference_config"))
         build |= {"version": version, "ebpf": ebpf, "ebpf_files": {"xdp_filter": "/x.bpf"} if ebpf else {}}

@@ -54,7 +54,8 @@ def test_replays_are_split_over_the_senders_and_numbered_through(design):
 @pytest.mark.parametrize(("late_s", "overlapped"), [(0.01, True), (1, False)])
 def test_senders_must_have_overlapped_whatever_their_clocks_say(late_s, overlapped):
     def record(signalled, late_s):
-        return {"signalled": signalled, "in_time": True, "replays": [{"status": 0, "ended": signalled + 10 + late_s}]}
+        replays = [{"status": 0, "ended": signalled + 10 + late_s}]
+        return {"signalled": signalled, "in_time": True, "replays": replays, "transmitted": 0, "lost_links": []}
 
     run = joined(record(100, 0), record(90_000, late_s))
     began, ended = faults.traffic_span([Replay(seconds=10)] * 2, run)
