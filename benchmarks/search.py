@@ -3,7 +3,7 @@
     .venv/bin/python benchmarks/search.py [--npf PROGRAM] [--data DIR] [--rounds N] [--keep DIR] [PART ...]
 
 Uses the embedded lab, on a machine with nothing else to do. DIR holds captures.tar.gz and et-open.tar.gz; the parts
-that need them are skipped without. `capture` needs 17 GB in the temporary folder. Exits with 1 if a figure misses its
+that need them are skipped without. `capture` needs 2 GB in the temporary folder. Exits with 1 if a figure misses its
 target.
 """
 
@@ -29,7 +29,9 @@ import yaml
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "collections"))
 
-from ansible_collections.suribench.lab.plugins.module_utils.trace_copy import copy_names, write_copies  # noqa: E402
+from ansible_collections.suribench.lab.plugins.module_utils.frames import PCAP_HEADER  # noqa: E402
+from ansible_collections.suribench.lab.plugins.module_utils.trace_stream import TraceStream  # noqa: E402
+from ansible_collections.suribench.lab.plugins.plugin_utils.traffic.shift import prepare_shift  # noqa: E402
 from ansible_collections.suribench.lab.plugins.plugin_utils.traffic.trace import prepare_trace  # noqa: E402
 
 MIN_PPS, MAX_PPS, RESOLUTION, PROBE_S = 5_000, 200_000, 0.05, 5
@@ -37,6 +39,7 @@ ONE_CORE = {"cpus": "0", "capture_threads": 1}
 SSH_CONFIG = "/var/lib/suribench-labs/embedded/access/ssh_config"
 IDLE_TRIALS = 5, 45
 CAPTURE_BYTES, REPLAYS = 10**9, 16
+HOME_NET, NPF_COPIES = ["198.18.0.0/16"], "/var/lib/suribench/traces/npf"
 
 # What was measured, and whether it meets its target.
 Figures = Iterator[tuple[str, bool]]
@@ -69,6 +72,24 @@ def play(playbook: str, matrix: dict[str, Any], results: Path) -> float:
     return timed(results.with_suffix(".log"), program, playbook, "-e", json.dumps(given, default=str), cwd=ROOT)
 
 
+def on_sender(command: str, given: bytes = b"") -> str:
+    ssh = ["ssh", "-F", SSH_CONFIG, "-oClearAllForwardings=yes", "sender", f"sudo {command}"]
+    return subprocess.run(ssh, input=given, check=True, capture_output=True).stdout.decode()
+
+
+def stage_npf_copies(source: Path, cache: Path) -> None:
+    """NPF has no feeder, so it gets the same passes as files."""
+    trace = prepare_trace(source, cache)
+    copies = MAX_PPS * PROBE_S // trace.packets + 1
+    shift = prepare_shift(trace, HOME_NET, [], copies + 1, cache)
+    stream = TraceStream(
+        cache, dict(zip(("trace", "index", "sites", "shift"), [*trace.paths, shift.path], strict=True))
+    )
+    for copy in range(1, copies + 1):
+        chunks = stream.chunks({"first_copy": copy, "copy_step": 0, "packets": trace.packets})
+        on_sender(f"dd of={NPF_COPIES}-{copy}.pcap", b"".join([PCAP_HEADER, *(chunk.content for chunk in chunks)]))
+
+
 def npf(options: argparse.Namespace, test: str, scratch: Path, variables: dict[str, Any], *more: str) -> float:
     shared = f"-oControlMaster=auto -oControlPersist=30 -oControlPath={tempfile.gettempdir()}/npf-{os.getpid()}-%h"
     ssh = f"ssh -F {SSH_CONFIG} -oClearAllForwardings=yes {shared}"
@@ -97,6 +118,8 @@ def search(options: argparse.Namespace, scratch: Path) -> Figures:
     # pylint: disable-next=stop-iteration-return
     asked = json.loads(next(scratch.glob("staging/trials/*/asked.json")).read_text())
 
+    stage_npf_copies(Path(factors["trace"]), scratch / "cache")
+
     limits = {"min_pps": MIN_PPS, "max_pps": MAX_PPS, "resolution": f"{RESOLUTION:.0%}", "probe_s": PROBE_S}
     ours, theirs = [], []
     for number in range(options.rounds):
@@ -106,6 +129,7 @@ def search(options: argparse.Namespace, scratch: Path) -> Figures:
         yield f"suribench: {ours[-1]}; {found.partial_loss_pps:,.0f} packets/s at 0.5%", found.zero_loss_pps > 0
         theirs.append(npf_search(options, scratch, asked, number))
         yield f"NPF: {theirs[-1]}", theirs[-1].pps > 0
+    on_sender(f"sh -c 'rm {NPF_COPIES}-*.pcap'")
 
     our_s, their_s = (median(answer.seconds for answer in answers) for answers in (ours, theirs))
     yield f"the search is {their_s / our_s:.1f} times as fast as NPF's, by the medians", their_s >= 2 * our_s
@@ -126,7 +150,7 @@ def npf_search(options: argparse.Namespace, scratch: Path, asked: dict[str, Any]
         "REFERENCES": asked["engine"]["reference_config"],
         "CONFIG": f"/var/lib/suribench/configs/{asked['engine']['config']}.yaml",
         "RULES": f"/var/lib/suribench/rules/{asked['engine']['rules']}",
-        "COPIES": asked["traffic"]["replays"][0]["files"][1].removesuffix("-1.pcap"),
+        "COPIES": NPF_COPIES,
         "PACKETS_PER_COPY": next(iter(sweep["provenance"]["traces"].values()))["packets"],
     }
     # In a folder of its own, or NPF would answer from its last results.
@@ -174,7 +198,6 @@ def tuning_web(options: argparse.Namespace, scratch: Path) -> Figures:
 
 
 def capture(__: argparse.Namespace, scratch: Path) -> Figures:
-    """The controller's and the sender's work, both done here."""
     seed = Path(prepare_trace(None, scratch / "cache").path).read_bytes()
     with (scratch / "large.pcap").open("wb") as large:
         large.write(seed)
@@ -183,9 +206,8 @@ def capture(__: argparse.Namespace, scratch: Path) -> Figures:
     began = time.perf_counter()
     trace = prepare_trace(scratch / "large.pcap", scratch / "cache")
     prepared = time.perf_counter()
-    home_net = ["198.18.0.0/16"]
-    write_copies(Path(trace.path), home_net, dict(list(enumerate(copy_names(trace.name, home_net, REPLAYS)))[1:]))
-    steps = f"{prepared - began:.0f} s to check and index, {time.perf_counter() - prepared:.0f} s to copy"
+    prepare_shift(trace, HOME_NET, [], REPLAYS, scratch / "cache")
+    steps = f"{prepared - began:.0f} s to check and index, {time.perf_counter() - prepared:.1f} s to find addresses"
     yield f"a 1 GB capture of {trace.packets:,} packets for {REPLAYS} replays: {steps}", True
 
 

@@ -40,7 +40,7 @@ class Ruleset:
     enabled: int
     files: list[str]
     notes: list[str]
-    # The addresses that its rules and thresholds tell apart.
+    # The addresses that its rules, thresholds and datasets tell apart.
     networks: list[str]
 
 
@@ -85,7 +85,8 @@ def _pack_builtin(folder: Path) -> dict[str, Any]:
 
 def _pack_rules(files: dict[str, bytes], notes: list[str], folder: Path) -> dict[str, Any]:
     headers = b" ".join(rule.partition(b"(")[0] for rule in files[RULES_FILE].splitlines())
-    networks = sorted(networks_in((headers + files.get("threshold.config", b"")).decode("latin-1")))
+    lists = (text for name, text in files.items() if name != RULES_FILE)
+    networks = sorted(networks_in(b" ".join([headers, *lists]).decode("latin-1")))
     facts = {"enabled": files[RULES_FILE].count(b"\n"), "files": sorted(files), "notes": notes, "networks": networks}
     return pack(files, folder) | facts
 

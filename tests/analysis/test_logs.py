@@ -206,6 +206,7 @@ def test_console_gives_the_last_runs_version_and_rejected_rules(prefix):
         f"{prefix}no threshold file\n{prefix}unknown rule keyword 'bogus'.\n"
         f'{prefix}error parsing signature "alert ip any any -> any any (bogus; sid:5;)" from file a.rules at line 1\n'
         "1 rule files processed. 8 rules successfully loaded, 1 rules failed\n"
+        "Notice: threads: Threads created -> RX: 1 W: 2 FM: 1 FR: 1   Engine started.\n"
     )
     assert (engine.version, engine.rules_loaded, engine.rules_rejected) == ("7.0.10", 8, 1)
     assert engine.rejected_rules == ["sid 5: unknown rule keyword 'bogus'."]

@@ -201,13 +201,11 @@ def test_an_included_list_of_rule_files_is_loaded_in_its_order(fit, text):
     assert fit(text, files).rules["suribench.rules"] == rule(8) + rule(9) + rule(1)
 
 
-@pytest.mark.xfail(strict=True, reason="A dotted key in an included file is not merged, and overrides the matrix.")
 def test_the_matrix_wins_over_a_dotted_key_in_an_include(fit):
     text, files = "stream: {memcap: 1gb}\ninclude: site.yaml", {"site.yaml": "stream.memcap: 3gb"}
     assert get(fit(text, files, "config.stream.memcap: 2gb").config, "stream.memcap") == "2gb"
 
 
-@pytest.mark.xfail(strict=True, reason="A dotted key that leads into a list is not merged.")
 def test_a_dotted_key_reaches_into_a_list(fit):
     trial = fit("af-packet: [{interface: tap7}]\naf-packet.0.ring-size: 777\naf-packet.0.copy-iface: tap8")
     assert trial.config["af-packet"][0].get("ring-size") == "777"
@@ -325,7 +323,6 @@ def test_outputs_stay_on_and_in_the_trials_folder(fit):
     assert (off, len(config["outputs"]), get(config, "outputs.eve-log.filetype")) == (["syslog"], 7, "regular")
 
 
-@pytest.mark.xfail(strict=True, reason="Two eve logs end up in one file, which then has each alert twice.")
 def test_two_logs_do_not_share_a_file(fit):
     config = fit("outputs: [{eve-log: {enabled: yes}}, {eve-log: {enabled: yes, filetype: redis}}]").config
     assert len({output["eve-log"].get("filename", "eve.json") for output in config["outputs"][:2]}) == 2
@@ -373,7 +370,7 @@ def test_a_syntax_error_does_not_quote_a_secret(fit):
         ("af-packet: [{interface: tap7, xdp-mode: driver}]", "af-packet.xdp-mode", "driver", "not set"),
         ("af-packet: [{interface: a}, {interface: b}]", "af-packet.interface", "a, b; the settings of a apply", "eth1"),
         ("unix-command: {enabled: auto}", "unix-command", "enabled: auto", "off"),
-        (OUTPUTS, "outputs.pcap-log.dir", "/nsm/pcap", "not set"),
+        (OUTPUTS, "outputs.pcap-log.dir", "/nsm/pcap", "suribench-data"),
         (OUTPUTS, "logging", "default-log-level: info", "the console, at level info"),
     ],
     ids=lambda value: value[:24].strip(),

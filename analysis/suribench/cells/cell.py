@@ -77,9 +77,13 @@ class Cell:
         return sum(trial.out_of_memory and not trial.probe for trial in self.attempts)
 
     @cached_property
+    def crashed_attempts(self) -> list[Trial]:
+        """Those in which the engine died, hung or left no counters, other than for a lack of memory."""
+        return [trial for trial in self._with_engine if trial.status == "failed" and not trial.out_of_memory]
+
+    @property
     def crashes(self) -> int:
-        """The attempts in which the engine died, hung or left no counters, other than for a lack of memory."""
-        return sum(trial.status == "failed" and not trial.out_of_memory for trial in self._with_engine)
+        return len(self.crashed_attempts)
 
     @property
     def engine_runs(self) -> int:

@@ -79,7 +79,7 @@ def out_of_memory(cell: Cell, __: Experiment) -> str | None:
 def crashed(cell: Cell, __: Experiment) -> str | None:
     if not cell.has_crashed:
         return None
-    reason = next(trial.reason for trial in cell.attempts if trial.status == "failed" and not trial.out_of_memory)
+    reason = cell.crashed_attempts[0].reason
     return f"in {cell.crashes} of {cell.engine_runs} attempts, first with: {reason.rstrip('.')}"
 
 

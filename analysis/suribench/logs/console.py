@@ -14,7 +14,7 @@ VERSION = re.compile(r" *(\S{1,99})\s")
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 PROBLEM = re.compile(
     r"<(?:Warning|Error)>(?: \(\w+\))? -+ (?:\[ERRCODE: [^\]\[\n]*\] - )?(.*)"  # up to 6
-    r"|(?:^|\] |\d )(?:Warning|Error|W|E): (?:[\w-]+: )?(.*)"
+    r"|(?:^|\] |:\d\d(?:\.\d+)? )(?:Warning|Error|W|E): (?:[\w-]+: )?(.*)"
     r"|^(libbpf: .*)",
     re.MULTILINE,
 )

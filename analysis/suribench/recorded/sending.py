@@ -11,6 +11,7 @@ from . import faults
 from .faults import Record
 
 MOST_UNTIMED = 0.1
+START_AND_EXIT_S = 0.1
 
 
 @dataclass
@@ -34,6 +35,10 @@ def joined(run: Record, other: Record) -> Record:
 
 def from_tcpreplay(trial: Trial, folder: Path, asked: Record, run: Record, transmitted: int) -> Sending:
     replays = [read_replay(folder / f"tcpreplay-{number}.log") for number in range(1, len(run["replays"]) + 1)]
+    for number, (replay, process) in enumerate(zip(replays, run["replays"], strict=True), 1):
+        # No tcpreplay times the pause in which one takes over from another.
+        if (folder / f"tcpreplay-{number}.part2.log").exists():
+            replay.seconds = max(replay.seconds, (process["took_s"] or 0) - START_AND_EXIT_S)
     fault = faults.sender_fault(asked, replays, run)
     return Sending(fault, None if fault else faults.traffic_span(replays, run))
 

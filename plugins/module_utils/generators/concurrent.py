@@ -33,6 +33,7 @@ def run_together(jobs: Iterable[Job], monitor: Monitor, traffic: Mapping[str, An
     fates: dict[int, dict[str, Any]] = {pid: {"status": None, "ended": None, "paused": False} for pid in processes}
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
     monitor.sample(list(processes))
+    began = time.monotonic()
     os.close(latch)
     os.close(gate)
 
@@ -44,7 +45,8 @@ def run_together(jobs: Iterable[Job], monitor: Monitor, traffic: Mapping[str, An
             os.kill(pid, number)
         _await_ends(processes, monitor, SUMMARY_GRACE_S, fates)
     monitor.sample([], "end")
-    return {"in_time": in_time, "replays": list(fates.values())}
+    replays = [{**fate, "took_s": fate["ended"] and fate["ended"] - began} for fate in fates.values()]
+    return {"in_time": in_time, "replays": replays}
 
 
 def prefer(pid: int, cpus: set[int], niceness: int) -> None:

@@ -69,7 +69,7 @@ class TrialFolder:
     def pack(self) -> str:
         """Make one archive of the logs. The SSH user can read it without sudo, by a name that nobody can guess."""
         self.remove_archives()
-        # A sensor's datasets are not for publishing.
+        # A sensor's datasets and packets are not for publishing.
         shutil.rmtree(self.logs / DATA, ignore_errors=True)
         for log in list(self.logs.glob("eve*.json")):
             if log.is_file() and not log.is_symlink() and log.stat().st_size > COMPRESS_ABOVE_BYTES:

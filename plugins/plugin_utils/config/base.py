@@ -21,7 +21,43 @@ def parse_config(text: str | bytes, origin: str, files: list[Path] | None = None
     tree = _parse(text, origin, files or [])
     if not isinstance(tree, dict):
         raise InputError(f"{origin} is no suricata.yaml. Give base_config such a file, or minimal, or stock.")
+    try:
+        return _undotted(tree)
+    except TypeError as error:
+        raise InputError(f"{origin}: {error}. Correct it.") from None
+
+
+def _undotted(node: Any) -> Any:
+    """From Suricata 7, a dotted key overrides a part of what stands above it."""
+    if isinstance(node, list):
+        return list(map(_undotted, node))
+    if not isinstance(node, dict):
+        return node
+    tree: Tree = {}
+    for key, value in node.items():
+        tree.pop(key, None)
+        _lay(tree, key, _undotted(value))
     return tree
+
+
+def _lay(node: Any, key: Any, value: Any) -> None:
+    name, dot, rest = key.partition(".") if isinstance(key, str) else (key, "", "")
+    if isinstance(node, list):
+        if not name.isdigit():
+            raise TypeError(f"the dotted key {key} leads into a list, whose items go by their numbers")
+        name = min(int(name), len(node))
+        node += [{}] * (name == len(node))
+    elif dot and isinstance(node.get(name), str):
+        name, dot = key, ""
+    old = node[name] if isinstance(node, list) else node.get(name)
+    if dot:
+        # An item such as `- alert` has no settings yet.
+        node[name] = {old: None} if isinstance(old, str) else old or ([] if rest.split(".")[0].isdigit() else {})
+        _lay(node[name], rest, value)
+    elif isinstance(old, dict) and isinstance(value, dict):
+        node[name] = merge(old, value)
+    else:
+        node[name] = value
 
 
 def _parse(text: str | bytes, origin: str, files: list[Path]) -> Any:
@@ -46,18 +82,13 @@ def _parse(text: str | bytes, origin: str, files: list[Path]) -> Any:
             items: list[Any] = []
             for key_node, value_node in node.value:
                 key, value = self.construct_object(key_node), self.construct_object(value_node, deep=True)
-                if key == "include":
-                    for name in filter(None, value if isinstance(value, list) else [value]):
-                        content = included(str(name)) or {}
-                        tree, items = (tree, items + content) if isinstance(content, list) else (tree | content, items)
-                elif isinstance(key, str) and "." in key and isinstance(tree.get(key.partition(".")[0]), dict):
-                    # From Suricata 7, a dotted key overrides a part of what stands above it.
-                    nested: Any = value
-                    for part in reversed(key.split(".")):
-                        nested = {part: nested}
-                    tree = merge(tree, nested)
-                else:
-                    tree[key] = value
+                names = filter(None, value if isinstance(value, list) else [value]) if key == "include" else None
+                for content in [{key: value}] if names is None else (included(str(name)) or {} for name in names):
+                    if isinstance(content, list):
+                        items += content
+                    else:
+                        # The order decides whether a dotted key overrides a section, or is replaced with it.
+                        tree = {name: tree[name] for name in tree if name not in content} | content
             return items if items and not tree else tree
 
     Loader.add_constructor("!include", lambda loader, node: included(node.value))

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils.cpu_lists import parse_cpu_list
+from ...module_utils.trial.folders import DATA
 from ..errors import InputError
 from .secrets import REMOVED
 from .tree import Tree, get, is_on, item_name, merge, put
@@ -74,6 +75,7 @@ def compose(base: Tree, rendered: Tree, settings: Mapping[str, Any], workers: in
         worker_set["threads"] = str(workers)
     for output in tree["outputs"]:
         _keep_local(output)
+    _part_eve_logs(tree)
     for key, value in settings.items():
         if not key.startswith("af-packet.") and get(tree, key) != _as_text(value):
             raise InputError(
@@ -107,6 +109,16 @@ def _as_text(value: Any) -> Any:
     return str(value)
 
 
+def _part_eve_logs(tree: Tree) -> None:
+    """Without their folders and servers, two may have one name."""
+    taken = set()
+    for log in (get(output, "eve-log") for output in tree["outputs"]):
+        if is_on(get(log, "enabled")):
+            while (name := log.get("filename") or "eve.json") in taken:
+                log["filename"] = f"other-{name}"
+            taken.add(name)
+
+
 def _keep_local(output: Any) -> None:
     """A production configuration must not send the lab's alerts to its real logs, Redis or syslog."""
     options = output.get(item_name(output)) if isinstance(output, dict) else None
@@ -118,9 +130,9 @@ def _keep_local(output: Any) -> None:
         options["filetype"] = "regular"
     for server in [key for key, value in options.items() if value == REMOVED]:
         del options[server]
-    # Unlike the others, it does not make its folder.
-    if item_name(output) == "pcap-log":
-        options.pop("dir", None)
+    # Packets are not fetched. The folder in a name such as %n/log.pcap keeps the threads' files apart.
+    if item_name(output) == "pcap-log" and is_on(options.get("enabled")):
+        options.update(dir=DATA, filename=str(options.get("filename") or "log.pcap").replace("/", "-"))
     for key in ("filename", "dir", "log-dir", "certs-log-dir", "waldo"):
         if isinstance(options.get(key), str):
             options[key] = posixpath.basename(options[key].rstrip("/"))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 # A configuration that lies below one of these is the sensor's own, and no copy.
-INSTALLED = ("/etc", "/usr", "/opt")
+INSTALLED = ("/etc/", "/usr/", "/opt/")
 LEVELS_UP = 4
 
 
@@ -31,7 +31,9 @@ class CopiedFolder:
         # A wildcard would gather the files of folders that the sensor does not read.
         deeper = [(folder, depth + name) for name in parts[-1:] if "*" not in name for depth in ("*/", "*/*/")]
         is_in_place = not pattern.startswith("/") or any(map(folder.is_relative_to, INSTALLED))
-        for root, wanted in [*itself * is_in_place, *above * (len(parts) > 1), *near, *deeper, *itself]:
+        # Seen from a copy, a system folder holds the controller's files, which are another sensor's.
+        elsewhere = itself * (not pattern.startswith((*INSTALLED, "/var/lib/suricata")))
+        for root, wanted in [*itself * is_in_place, *above * (len(parts) > 1), *near, *deeper, *elsewhere]:
             names = sorted(glob.glob(wanted, root_dir=root))  # noqa: PTH207 (Path.glob takes no absolute pattern)
             found = [root / name for name in names if (root / name).is_file()]
             # Of several files of one name, none is surely the one.

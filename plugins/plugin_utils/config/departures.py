@@ -37,7 +37,7 @@ class Departure(NamedTuple):
 def departures(
     sensor: Sensor, side: SideFiles, trial: Tree, interface: str, rules: str, named: Collection[str]
 ) -> Iterator[Departure]:
-    """`named` has the keys that the matrix or the tuning profile set, and `rules` the factor."""
+    """`named` has the keys that the matrix or the tuning profile set, and the files of its `rules`."""
     if sensor.is_inline:
         yield Departure("mode", "inline (IPS)", "passive: nothing is forwarded or blocked")
     if rules != sensor.label:
@@ -46,6 +46,9 @@ def departures(
         yield Departure("rule-files", ", ".join(absent), "left out: not found near your file")
     if rules == "builtin" and (thresholds := sensor.tree.get("threshold-file")):
         yield Departure("threshold-file", thresholds, "left out: it is not meant for the built-in rules")
+    for key, name in TABLES.items():
+        if name in named and (path := sensor.tree.get(key)):
+            yield Departure(key, path, f"the {name} of rules: {rules}")
     for key, path in side.missing.items():
         yield Departure(
             key,

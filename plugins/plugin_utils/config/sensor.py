@@ -55,7 +55,11 @@ SHAPES: list[tuple[str, Callable[[Any], bool], str]] = [
         lambda v: isinstance(v, list) and all(map(_matches(r"all|\d+(-\d+)?"), v)),
         "a list of CPUs",
     ),
-    (r"(af-packet\.)?bpf-filter|.*-file|default-\w+-path", lambda v: isinstance(v, str), "one line of text"),
+    (
+        r"(af-packet\.)?bpf-filter|(?!pcap)[\w-]+-file|default-\w+-path",
+        lambda v: isinstance(v, str),
+        "one line of text",
+    ),
 ]
 
 

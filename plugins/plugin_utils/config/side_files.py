@@ -23,6 +23,7 @@ TABLES = {
     "reference-config-file": "reference.config",
 }
 DATABASES = ("magic-file", "geoip-database")
+BY_ADDRESS = ("address-groups", "bpf-filter", "host-os-policy", "server-config", "host-config")
 # Stands for the archive's folder on the receiver, until its name is known.
 HERE = "\0"
 
@@ -74,9 +75,9 @@ def gather_side_files(sensor: Sensor, cache_dir: Path) -> SideFiles:
 
     digests = [(name, hashlib.sha256(content).hexdigest()) for name, content in sorted(found.files.items())]
     folder, facts = cached(cache_dir, f"side files {digests}", lambda into: pack(found.files, into))
-    settings = (value for key, value in leaves(tree) if key.startswith("vars.") or key.endswith("bpf-filter"))
-    lists = (text for name, text in found.files.items() if name.startswith(("threshold", "reputation/")))
-    named = networks_in(" ".join([*(v for v in settings if isinstance(v, str)), *(t.decode("latin-1") for t in lists)]))
+    settings = (str(value) for key, value in leaves(tree) if key.endswith(BY_ADDRESS))
+    lists = (text for name, text in found.files.items() if name.startswith(("threshold", "reputation/", f"{DATA}/")))
+    named = networks_in(" ".join([*settings, *(text.decode("latin-1") for text in lists)]))
     side = SideFiles(tree, str(folder / facts["name"]), found.missing, named)
     side.tree = _placed(tree, str(RULES / side.name))
     return side

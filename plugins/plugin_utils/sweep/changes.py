@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ....analysis.suribench.search import CEILING
 from ....analysis.suribench.store import read_trial
 from ....analysis.suribench.text import counted
-from .design import Design
 from .hosts import Json
 from .provenance import INPUTS, OF_PAIR, pairs_of
 
@@ -39,11 +39,12 @@ def changes(old: Json, new: Json) -> list[str]:
     return found
 
 
-def flow_changes(folder: Path, design: Design) -> list[str]:
-    """An earlier release reused flows where the sender's memory ran out. One stored trial speaks for its cell."""
-    trials = {record.parent.name.partition("-")[0]: record.parent for record in folder.glob("trials/[!.]*/trial.json")}
-    stored = [(cell, read_trial(trials[cell.id])) for cell in design.experiments if cell.id in trials]
-    changed = sum(bool(trial.flows_reused) != cell.traffic["flows_reused"] for cell, trial in stored)
+def flow_changes(folder: Path, is_search: bool) -> list[str]:
+    """An earlier release reused flows where the sender's memory ran out. In a sweep, one trial speaks for its cell."""
+    folders = [record.parent for record in folder.glob("trials/[!.]*/trial.json")]
+    trials = map(read_trial, folders if is_search else {path.name.partition("-")[0]: path for path in folders}.values())
+    reused = (trial for trial in trials if trial.flows_reused and trial.probe.get("kind") != CEILING)
+    changed = len({trial.cell for trial in reused if trial.factors.get("flows") == "distinct"})
     return [f"the flows of {counted(changed, 'cell')}, which were reused and are now distinct"] if changed else []
 
 

@@ -62,7 +62,7 @@ def describe(design: Design, reports: Mapping[str, Engine]) -> Json:
         "base_configs": {
             label: {
                 "sha256": digest(base.tree, base.name),
-                "notes": _lacking_outputs(design, base.tree),
+                "notes": _lacking_outputs(design, label, base.tree),
                 "inline": plan.matrix.sensors[label].is_inline,
                 "changes": list(map(list, design.departures.get(label, ()))),
             }
@@ -74,8 +74,9 @@ def describe(design: Design, reports: Mapping[str, Engine]) -> Json:
     }
 
 
-def _lacking_outputs(design: Design, base: Tree) -> list[str]:
-    key, builds = "profiling.rules.enabled", [design.hosts.builds[name] for name in design.plan.builds]
+def _lacking_outputs(design: Design, label: str, base: Tree) -> list[str]:
+    names = dict.fromkeys(e.factors["suricata"] for e in design.experiments if e.factors["base_config"] == label)
+    key, builds = "profiling.rules.enabled", [design.hosts.builds[name] for name in names]
     return [
         f"profiling.rules is on, but Suricata {build['version']} was built without it, and writes no rule profile."
         for build in builds

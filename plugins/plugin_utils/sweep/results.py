@@ -69,11 +69,7 @@ def open_results(design: Design, found: Json, choice: Choice, search: Json | Non
             f"{folder} holds a {'sweep' if search else 'search'}, and a search's probes and a sweep's trials do not "
             "mix. Give results= a new folder."
         )
-    if (
-        folder
-        and old
-        and (changed := changes(old["provenance"], found) + ([] if search else flow_changes(folder, design)))
-    ):
+    if folder and old and (changed := changes(old["provenance"], found) + flow_changes(folder, bool(search))):
         what = f"Since the trials in {folder} ran, this has changed: {'; '.join(changed)}."
         if choice.named:
             raise InputError(

@@ -17,7 +17,7 @@ from .plan import READING_PPS, Plan
 
 # For a deadline: far more than a generator that is on time needs.
 SLOWNESS, GRACE_S, SLOWEST_DISK_BYTES_PER_S, SLOWEST_READING_PPS = 1.5, 15, 20e6, 100
-USABLE_MEMORY = 0.8
+USABLE_MEMORY, TABLE_BYTES_PER_PACKET = 0.8, 100
 # The copies, on each cable, of the frame that starts several senders.
 START_SIGNALS = 3
 FEWEST_OFFLINE_PACKETS = 4000
@@ -44,10 +44,11 @@ def _tcpreplay(plan: Plan, factors: Mapping[str, Any], hosts: Hosts) -> Json:
             f"with offloads on has. They need {narrow}, or capture again with offloads off."
         )
     shares = _split(order["replays"], hosts.cables(factors["nics"]), factors["nics"])
+    needed = trace.bytes + TABLE_BYTES_PER_PACKET * trace.packets
     for sender in shares:
-        if trace.bytes > USABLE_MEMORY * ((memory_mib := hosts.facts[sender]["memory_mib"]) << 20):
+        if needed > USABLE_MEMORY * ((memory_mib := hosts.facts[sender]["memory_mib"]) << 20):
             raise InputError(
-                f"The trace {factors['trace']} takes {trace.bytes >> 20:,} MiB of memory, and {sender} has "
+                f"The trace {factors['trace']} takes {needed >> 20:,} MiB of memory, and {sender} has "
                 f"{memory_mib:,} MiB. Use a shorter capture."
             )
     order["deadline_s"] = SLOWNESS * order["seconds"] + GRACE_S + trace.bytes / SLOWEST_DISK_BYTES_PER_S
