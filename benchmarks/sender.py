@@ -18,7 +18,7 @@ from statistics import median
 from search import Figures, on_sender, play
 from suribench.store import read_trials
 
-PPS, SECONDS = 50_000, (6, 60)
+PPS, SECONDS = 50_000, (3, 30)
 # The allocator's own variation.
 SAME_MEMORY = 1.05
 NO_FASTER_PPS = 20_000
@@ -69,7 +69,7 @@ def main() -> int:
     factors = {"trace": str(options.trace.absolute())} if options.trace else {}
     missed = False
     with tempfile.TemporaryDirectory() as folder:
-        for part in (memory(factors, Path(folder)), ceiling(factors, Path(folder), options.rounds)):
+        for part in (ceiling(factors, Path(folder), options.rounds), memory(factors, Path(folder))):
             for figure, met in part:
                 print(f"{'ok    ' if met else 'MISSED'} {figure}", flush=True)
                 missed |= not met

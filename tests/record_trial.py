@@ -11,9 +11,9 @@ from pathlib import Path
 
 RECORDED = Path(__file__).with_name("analysis") / "recorded"
 # The verdict is left out, since the tests must reach it.
-LEFT_OUT = ("trial.json", "applied.json", "suricata.yaml")
+LEFT_OUT = ("trial.json", "suricata.yaml")
 # These describe the machine that recorded it.
-BLANKED = {"kernel": "6.1.0", "kernel_args": "", "mitigations": {}}
+BLANKED = {"kernel": "6.1.0", "kernel_args": "", "mitigations": {}, "system_info": ""}
 
 
 def blanked(record):

@@ -18,7 +18,7 @@ except ImportError:
     np = None  # type: ignore[assignment]
 
 # Smaller chunks spend their time in calling numpy. Larger ones leave the processor's cache.
-CHUNK_BYTES = 1 << 19
+CHUNK_BYTES = 1 << 21
 MICROSECONDS = 1_000_000
 
 

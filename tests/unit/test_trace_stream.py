@@ -110,7 +110,7 @@ def test_memory_does_not_grow_with_the_length(tmp_path):
         finally:
             tracemalloc.stop()
 
-    assert peak(200_000) < 1.1 * peak(5000) < 4 << 20
+    assert peak(500_000) < 1.1 * peak(50_000) < 8 << 20
 
 
 def test_a_sender_without_numpy_is_told_what_to_install(tmp_path, monkeypatch):

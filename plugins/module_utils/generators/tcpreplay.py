@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
-import fcntl
 import itertools
 import os
 import signal
 import subprocess
+import time
 from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Mapping
@@ -19,8 +18,8 @@ from ..trial.folders import TRACES
 from ..trial.monitor import Monitor
 from ..trial.processes import register, was_paused
 from .concurrent import prefer, run_together
+from .lending_pipe import LendingPipe
 
-F_SETPIPE_SZ, PIPE_BYTES = 1031, 1 << 20
 # tcpreplay 4.5.0 to 4.5.2 stop pacing after 5.1 million packets at --pps, and after 2.3 GB at --mbps. So a new
 # process takes over before that. It is started a little earlier still.
 PART_LIMITS = {"pps": 5_000_000, "mbps": 2_200_000_000}
@@ -58,30 +57,25 @@ class _Tcpreplay:
     def __init__(self, replay: Mapping[str, Any], interface: str, log: Path) -> None:
         options = [f"--intf1={interface}", f"--timer={replay['timer']}", "--no-flow-stats", *replay["args"]]
         # A read of 4 kB, which is the default, would wake the feeder after every few packets.
-        wrappers = ["setpriv", "--pdeathsig=KILL", "stdbuf", "--input=128K", "--output=L"]
-        self.log, self.paused = log.open("ab", buffering=0), False
-        source, self._pipe = os.pipe()
-        fcntl.fcntl(self._pipe, F_SETPIPE_SZ, PIPE_BYTES)
+        wrappers = ["setpriv", "--pdeathsig=KILL", "stdbuf", "--input=32K", "--output=L"]
+        self.log, self.paused, self._pipe = log.open("ab", buffering=0), False, LendingPipe()
         command = [*wrappers, "tcpreplay", *options, "-"]
-        self.process = subprocess.Popen(command, stdin=source, stdout=subprocess.PIPE, stderr=self.log)
-        os.close(source)
+        self.process = subprocess.Popen(command, stdin=self._pipe.source, stdout=subprocess.PIPE, stderr=self.log)
+        os.close(self._pipe.source)
         register("sender", "replay", self.process.pid)
 
     def begin(self, cpu: int, content: memoryview) -> None:
         """The file's header starts the clock, so it goes with the first packets."""
         prefer(self.process.pid, {cpu}, -20)
-        self.write(PCAP_HEADER + content)
+        self.write(memoryview(bytearray(PCAP_HEADER) + content))
 
-    def write(self, content: bytes | memoryview) -> None:
-        while content:
-            content = content[os.write(self._pipe, content) :]
+    def write(self, content: memoryview) -> None:
+        self._pipe.write(content)
         self.paused |= was_paused(self.process.pid)
 
     def await_last_packet(self) -> None:
         """Its summary comes at once. Its exit takes the kernel some milliseconds."""
-        with contextlib.suppress(OSError):
-            os.close(self._pipe)
-        self._pipe = -1
+        self._pipe.close()
         for line in self.process.stdout or ():
             self.paused |= was_paused(self.process.pid)
             self.log.write(line)
@@ -114,8 +108,12 @@ def _feed(
     current, first, used = _Tcpreplay(replay, interface, next(logs)), next(chunks), 0
     previous = following = None
     await_start()
+    # At top speed and on a pipe, tcpreplay runs on past its own --duration.
+    until = time.monotonic() + replay.get("for_s", float("inf"))
     try:
         for content, packets in itertools.chain([first], chunks):
+            if used and time.monotonic() > until:
+                break
             amount = packets if replay["pace"] == "pps" else len(content)
             if used + amount > WARM_UP_SHARE * limit and not following:
                 if previous and previous.finish():
@@ -130,7 +128,7 @@ def _feed(
                 current.begin(cpu, content)
             used += amount
     except (BrokenPipeError, ProcessLookupError):
-        pass  # It has reached its --duration, or has died.
+        pass  # It has died.
     except KeyboardInterrupt:
         current.process.send_signal(signal.SIGINT)
     if following:

@@ -41,6 +41,7 @@ def _undotted(node: Any) -> Any:
 
 
 def _lay(node: Any, key: Any, value: Any) -> None:
+    name: Any
     name, dot, rest = key.partition(".") if isinstance(key, str) else (key, "", "")
     if isinstance(node, list):
         if not name.isdigit():

@@ -132,7 +132,7 @@ def _keep_local(output: Any) -> None:
         del options[server]
     # Packets are not fetched. The folder in a name such as %n/log.pcap keeps the threads' files apart.
     if item_name(output) == "pcap-log" and is_on(options.get("enabled")):
-        options.update(dir=DATA, filename=str(options.get("filename") or "log.pcap").replace("/", "-"))
+        options.update(dir=DATA, filename=str(options.get("filename") or "log.pcap").replace("%n/", "%n-"))
     for key in ("filename", "dir", "log-dir", "certs-log-dir", "waldo"):
         if isinstance(options.get(key), str):
             options[key] = posixpath.basename(options[key].rstrip("/"))

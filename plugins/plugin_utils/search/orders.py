@@ -101,7 +101,7 @@ class Orders:
         """Every core sends the trace as fast as it can. No engine listens, so the flows may repeat."""
         traffic = self._replays(load=self.most_load, flows="shared", pps=BEYOND_REACH_PPS, duration=CEILING_S)
         for replay in traffic["replays"]:
-            replay.update(pace="top", args=["--topspeed", f"--duration={CEILING_S}"])
+            replay.update(pace="top", args=["--topspeed"], for_s=CEILING_S)
         return traffic
 
     def _replays(self, **chosen: object) -> Json:

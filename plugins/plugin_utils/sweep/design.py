@@ -166,8 +166,8 @@ class Designer:
         config = digest(text)
         self.design.configs[config] = text
         if sensor and side:
-            named = [*settings, *self.design.plan.rules[asked["rules"]].files]
-            found = departures(sensor, side, tree, interfaces[0], asked["rules"], named)
+            chosen = [*settings, *self.design.plan.rules[asked["rules"]].files]
+            found = departures(sensor, side, tree, interfaces[0], asked["rules"], chosen)
             self.design.departures.setdefault(sensor.label, {}).update(dict.fromkeys(found))
 
         rules = Path(self.design.plan.rules[asked["rules"]].archive).name.removesuffix(".tar.gz")

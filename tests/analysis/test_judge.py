@@ -1,0 +1,120 @@
+"""The verdicts on real trials of Suricata 7.0.10 in the embedded lab, which tests/record_trial.py has packed."""
+
+import json
+import re
+import tarfile
+from pathlib import Path
+
+import pytest
+from analysis.samples import write_sweep
+from ansible_collections.suribench.lab.analysis.suribench import compare, load, summarize
+from ansible_collections.suribench.lab.analysis.suribench.recorded import judge
+
+RECORDED = Path(__file__).with_name("recorded")
+
+
+@pytest.fixture
+def recorded(tmp_path_factory):
+    def unpack(name):
+        folder = tmp_path_factory.mktemp(name)
+        with tarfile.open(RECORDED / f"{name}.tar.xz") as archive:
+            for member in archive:
+                (folder / member.name).write_bytes(archive.extractfile(member).read())
+        return folder
+
+    return unpack
+
+
+def edit(path, change):
+    record = json.loads(path.read_text())
+    change(record)
+    path.write_text(json.dumps(record))
+
+
+@pytest.mark.parametrize(
+    ("name", "packets", "alerts"),
+    [
+        ("clean", 5000, 10),
+        ("docker", 5000, 10),
+        ("docker-macvtap", 5000, 10),
+        ("vm", 2000, 5),
+        ("iperf-udp", 4032, 0),
+        ("iperf-tcp", 3339, 0),
+        ("offline", 40000, 80),
+    ],
+)
+def test_each_setup_and_generator_accounts_for_every_packet(recorded, name, packets, alerts):
+    trial = judge(recorded(name))
+    assert (trial.status, trial.loss_free, trial.disturbed) == ("ok", True, False)
+    assert [trial.measures[key] for key in ("sent", "decoded", "unaccounted")] == [packets, packets, 0]
+    assert trial.measures["alerts"] == sum(found.alerts for found in trial.signatures.values()) == alerts
+
+
+@pytest.mark.parametrize(
+    ("name", "sent", "dropped", "shortfall"),
+    [("overloaded", 80000, 63214, "loss"), ("probe", 32728, 3314, "backlog"), ("memcap", 5000, 0, "memcap")],
+)
+def test_the_engines_own_shortfall_is_a_valid_result(recorded, name, sent, dropped, shortfall):
+    trial = judge(recorded(name))
+    assert (trial.status, trial.loss_free, shortfall in trial.shortfalls) == ("ok", False, True)
+    assert (trial.measures["sent"], trial.measures["dropped"]) == (sent, dropped)
+    assert trial.measures["loss_percent"] == pytest.approx(100 * dropped / sent, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "seconds", "culprit"),
+    [
+        ("busy", 1.5, "other work on the machine: sh (6 processes)"),
+        ("frozen", 1, "a pause of the whole receiver"),
+        ("vm-paused", 1, "a pause of Suricata, or of its container or guest"),
+    ],
+)
+def test_what_the_host_did_is_no_verdict_on_suricata(recorded, name, seconds, culprit):
+    trial = judge(recorded(name))
+    assert (trial.status, trial.disturbed, trial.loss_free, trial.shortfalls) == ("invalid", True, None, [])
+    assert culprit in trial.reason
+    assert trial.measures["lost_time_s"] == pytest.approx(seconds, abs=0.2)
+
+
+def test_an_engine_that_died_has_no_counts(recorded):
+    trial = judge(recorded("died"))
+    assert (trial.status, trial.disturbed, trial.measures.get("decoded")) == ("failed", False, None)
+    assert "SIGSEGV" in trial.reason
+
+
+def test_packets_in_no_counter_make_a_trial_invalid(recorded):
+    log = (folder := recorded("clean")) / "stats.log"
+    log.write_text(re.sub(r"(decoder\.pkts .*\| )5000", r"\g<1>4900", log.read_text()))
+    (folder / "eve.json").unlink()
+    trial = judge(folder)
+    assert (trial.status, trial.reason.startswith("100 of 5,000 packets are in no counter")) == ("invalid", True)
+
+
+@pytest.mark.parametrize(("pause_s", "status"), [(0, "ok"), (0.5, "invalid")])
+def test_a_pause_between_two_tcpreplay_processes_misses_the_rate(recorded, pause_s, status):
+    log = (folder := recorded("clean")) / "tcpreplay-1.log"
+    half = re.sub(r"5000 packets", "2500 packets", log.read_text())
+    for part in (log, log.with_suffix(".part2.log")):
+        part.write_text(half)
+    edit(folder / "replay.json", lambda run: run["replays"][0].update(took_s=1.02 + pause_s))
+    trial = judge(folder)
+    assert (trial.status, "missed the rate" in trial.reason) == (status, bool(pause_s))
+
+
+def test_a_parser_that_is_off_does_not_lead_although_it_is_cheaper(recorded, tmp_path):
+    whole, blind = judge(recorded("clean")), judge(recorded("parser-off"))
+    assert blind.measures["cpu_percent"] < whole.measures["cpu_percent"]
+    write_sweep(tmp_path, [({"http": "on"}, [whole]), ({"http": "off"}, [blind])])
+    assert load(tmp_path).summary.set_index("http")["rank"].to_dict() == {"on": 1, "off": 2}
+
+
+def test_discarded_alerts_reach_the_report(recorded, tmp_path):
+    write_sweep(tmp_path, [({}, [judge(recorded("alert-queue"))])])
+    summarize(tmp_path)
+    assert "560 alerts discarded" in (tmp_path / "report.html").read_text()
+
+
+def test_a_rule_that_fired_and_is_now_rejected_fails_the_gate(recorded, tmp_path):
+    names = ("rule-kept", "rule-rejected")
+    found = compare(*(write_sweep(tmp_path / name, [({}, [judge(recorded(name))])]) for name in names))
+    assert (found.outcome, list(found.signatures["sid"]), list(found.signatures["change"])) == (1, ["1"], ["removed"])
