@@ -16,10 +16,10 @@ def packed(*hosts):
     return b"".join(ipaddress.ip_address(host).packed for host in hosts)
 
 
-def transport(source, destination, protocol=17, data=b"hello"):
+def transport(source, destination, protocol=17, data=b"hello", ports=None):
     header, at = {
-        6: (struct.pack("!HHIIBBH4x", 1024, 80, 1, 1, 0x50, 0x18, 512), 16),
-        17: (struct.pack("!HHH2x", 1024, 9, 8 + len(data)), 6),
+        6: (struct.pack("!HHIIBBH4x", *(ports or (1024, 80)), 1, 1, 0x50, 0x18, 512), 16),
+        17: (struct.pack("!HHH2x", *(ports or (1024, 9)), 8 + len(data)), 6),
         58: (b"\x80\0\0\0\0\1\0\1", 2),
     }[protocol]
     segment = header + data

@@ -21,11 +21,13 @@ FIRST_SECOND, LAST_SECOND = 1_000_000_000, 2**31 - 1
 # The index has, for each packet, its microsecond and the bytes of all frames up to its end.
 INDEX_ENTRY = struct.Struct("<qq")
 # The sites have, for each IP header: where its addresses lie behind the file's header, the number of that pair, how far
-# behind them the checksum lies that covers them (0 for none), whether it is IPv6, and whether it is UDP.
-SITE = struct.Struct("<qii??")
+# behind them the checksum lies that covers them (0 for none), whether it is IPv6, whether it is UDP, how far
+# behind them the client's port lies (0 for none), and that port's number in the pair.
+SITE = struct.Struct("<qii??HH")
 # A shift has, for each end of each pair: the first of its other addresses, its period, and by how much the sum of its
-# own address's words exceeds that of the first.
-MOVE = struct.Struct(">16sII")
+# own address's words exceeds that of the first. Then come the first of the pair's other ports, how many it uses, and
+# for how many rounds of its addresses they last.
+MOVE = struct.Struct(">16sIIIII")
 
 IPV4, IPV6, DOT1Q = 0x0800, 0x86DD, 0x8100
 VLAN_TAGS = (DOT1Q, 0x88A8, 0x9100)

@@ -39,9 +39,11 @@ class TraceStream:
             mapped = mmap.mmap(trace.fileno(), 0, mmap.MAP_SHARED | 0x8000, mmap.PROT_READ)
         self._data = np.frombuffer(mapped, np.uint8, offset=len(PCAP_HEADER))
         times, sizes = np.fromfile(folder / files["index"], "<i8").reshape(-1, 2).T
-        sites = np.fromfile(folder / files["sites"], "<i8,<i4,<i4,?,?")
-        moves = np.fromfile(folder / files["shift"], ">u4").reshape(-1, 2, 6).astype(np.int64)
+        sites = np.fromfile(folder / files["sites"], "<i8,<i4,<i4,?,?,<u2,<u2")
+        moves = np.fromfile(folder / files["shift"], ">u4").reshape(-1, 2, 9).astype(np.int64)
         self._first, self._period, self._offset = moves[:, :, :4], moves[:, :, 4], moves[:, :, 5]
+        self._round, self._ports = np.lcm(*self._period.T), moves[:, 0, 6:]
+        self._shortest_round = self._round[self._ports[:, 2] > 1].min(initial=np.iinfo(np.int64).max)
         self.pass_packets, self._pass_us, size = len(times), int(times[-1]), len(self._data)
 
         # A short trace is laid out several times in a row, so that a chunk can be full.
@@ -52,8 +54,8 @@ class TraceStream:
         self._bounds = np.concatenate([[0], (ends + size * passes).ravel()])
         self._times = (times + self._pass_us * passes).ravel()
         self._sites, self._site_pass = (sites["f0"] + size * passes).ravel(), np.repeat(passes.ravel(), len(sites))
-        self._pair, self._checksum, self._is_six, self._is_udp = (
-            np.tile(sites[f"f{n}"], self._passes) for n in range(1, 5)
+        self._pair, self._checksum, self._is_six, self._is_udp, self._port, self._port_number = (
+            np.tile(sites[f"f{n}"], self._passes) for n in range(1, 7)
         )
 
     def duration_us(self, packets: int) -> int:
@@ -93,11 +95,23 @@ class TraceStream:
         halves, relative = _unaligned(chunk, ">u2"), self._checksum[sites]
         rows = (difference > 0) & ~is_six
         halves[at[rows] - 2] = (halves[at[rows] - 2] + difference[rows]) % 0xFFFF
+        if copies.max(initial=0) >= self._shortest_round:
+            difference = (difference + self._move_ports(halves, at, sites, copies)) % 0xFFFF
         rows = (difference > 0) & (relative > 0)
         places = (at + relative)[rows]
         sums = (halves[places] + difference[rows]) % 0xFFFF
         # In UDP, 0 means that there is no checksum.
         halves[places] = np.where((sums == 0) & self._is_udp[sites][rows], 0xFFFF, sums)
+
+    def _move_ports(self, halves: Any, at: Any, sites: slice, copies: Any) -> Any:
+        """In the pairs whose addresses have come round again. Return by how much each port has fallen."""
+        pair, fallen = self._pair[sites], np.zeros_like(copies)
+        first, used, rounds = self._ports[pair].T
+        turn = copies // self._round[pair] % rounds
+        rows = (turn > 0) & (self._port[sites] > 0)
+        places, ports = (at + self._port[sites])[rows], (first + (turn - 1) * used + self._port_number[sites])[rows]
+        fallen[rows], halves[places] = halves[places] - ports, ports
+        return fallen
 
 
 def _date(chunk: Any, records: Any, times_us: Any) -> None:

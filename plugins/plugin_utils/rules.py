@@ -19,6 +19,7 @@ from .errors import InputError
 from .input_cache import cached, remembered_digest
 from .rule_files import RuleFiles, is_tarball, open_rule_files, plain_text
 from .traffic import builtin_rules
+from .traffic.addresses import GEOIP
 
 RULES_FILE = "suribench.rules"
 CONFIG_FILES = ("classification.config", "reference.config", "threshold.config")
@@ -87,6 +88,7 @@ def _pack_rules(files: dict[str, bytes], notes: list[str], folder: Path) -> dict
     headers = b" ".join(rule.partition(b"(")[0] for rule in files[RULES_FILE].splitlines())
     lists = (text for name, text in files.items() if name != RULES_FILE)
     networks = sorted(networks_in(b" ".join([headers, *lists]).decode("latin-1")))
+    networks += [GEOIP] * bool(re.search(rb"[;(]\s*geoip\s*:", files[RULES_FILE]))
     facts = {"enabled": files[RULES_FILE].count(b"\n"), "files": sorted(files), "notes": notes, "networks": networks}
     return pack(files, folder) | facts
 

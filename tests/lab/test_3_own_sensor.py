@@ -24,6 +24,8 @@ af-packet:
 outputs:
   - eve-log: {{enabled: yes, filetype: redis, redis: {{password: {SECRET}}}, types: [alert, flow]}}
   - pcap-log: {{enabled: yes, filename: log.pcap, limit: 100mb, dir: /var/log/own-sensor}}
+  - file-store: {{version: 2, enabled: yes, dir: /var/log/own-sensor/files}}
+  - tcp-data: {{enabled: yes, type: dir}}
   - lua: {{enabled: yes, scripts-dir: /etc/suricata/lua, scripts: [note.lua]}}
 """,
     "etc/suricata/networks.yaml": """%YAML 1.1
@@ -103,6 +105,10 @@ def test_nothing_is_written_outside_the_trials_folder(run, lab):
     assert (
         lab.ssh("receiver", f"find {OWN_FOLDERS} -type f -exec grep -Hc '' {{}} +") == "/var/lib/suricata/data/seen:1"
     )
+
+
+def test_no_packet_or_stored_file_is_fetched(run):
+    assert [path for path in run.results.glob("trials/*/*") if path.is_dir() or "pcap" in path.name] == []
 
 
 def test_no_secret_reaches_the_results(run):

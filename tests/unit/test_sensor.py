@@ -448,3 +448,28 @@ def test_the_matrix_adds_a_variable_and_switches_an_event_type_off(fit):
     assert get(trial.config, "vars.address-groups.RELAYS") == "198.18.5.0/24"
     assert "198.18.5.0/24" in trial.plan.named_networks()
     assert trial.cell.engine["event_types"] == ["dns"]
+
+
+def test_the_secrets_of_a_plugins_settings_are_not_stored(fit):
+    text = """
+shipper:
+  headers: [{name: X-Api-Key, value: XYZZY1}]
+  server: "user:XYZZY2@db:5432"
+  args: --password XYZZY3
+  requirepass: XYZZY4
+  hmac-salt: XYZZY5
+"""
+    assert "XYZZY" not in str(fit(text).config)
+
+
+def test_a_setting_reaches_every_output_of_its_kind(fit):
+    logs = 'outputs: [{eve-log: {enabled: yes}}, {eve-log: {enabled: yes, filetype: syslog, prefix: "@cee: "}}]'
+    outputs = fit(logs, {}, "config.outputs.eve-log.enabled: no").config["outputs"][:2]
+    assert [output["eve-log"]["enabled"] for output in outputs] == ["no", "no"]
+    assert "prefix" not in outputs[1]["eve-log"]
+
+
+def test_what_the_packets_held_is_written_where_nothing_is_fetched(fit):
+    kinds = {"pcap-log": "dir", "file-store": "dir", "tcp-data": "filename"}
+    config = fit(f"outputs: {[{kind: {'enabled': 'yes'}} for kind in kinds]}").config
+    assert all(get(config, f"outputs.{kind}.{key}").startswith("suribench-data") for kind, key in kinds.items())

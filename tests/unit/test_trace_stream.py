@@ -1,5 +1,6 @@
 """What a sender makes of a trace, pass after pass."""
 
+import struct
 import tracemalloc
 from dataclasses import asdict
 from ipaddress import ip_address, ip_network
@@ -8,11 +9,11 @@ import pytest
 from ansible_collections.suribench.lab.plugins.module_utils import trace_stream
 from ansible_collections.suribench.lab.plugins.module_utils.errors import HostError
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
-from ansible_collections.suribench.lab.plugins.plugin_utils.traffic.addresses import AddressPlan, split_pair
+from ansible_collections.suribench.lab.plugins.plugin_utils.traffic.addresses import GEOIP, AddressPlan, split_pair
 from ansible_collections.suribench.lab.plugins.plugin_utils.traffic.replay import plan_replay
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from packet_samples import ethernet, ip, packed, pcap
+from packet_samples import ethernet, ip, packed, pcap, transport
 from unit.stream_samples import Sender, hosts_of
 
 PAIRS = [("198.18.0.1", "198.19.0.1"), ("198.18.0.2", "198.19.0.1"), ("198.18.0.1", "198.18.0.2")]
@@ -140,22 +141,55 @@ def test_a_host_is_one_host_in_all_flows_of_a_copy(tmp_path):
     assert (server, between) == (same_server, (a, b))
 
 
-def test_hosts_that_rules_hold_fast_are_let_go_with_a_note(tmp_path):
-    named = ["198.18.0.1", "198.19.0.1"]
-    assert not Sender(tmp_path, talk(PAIRS[:2]), named=named, copies=1).shift.notes
-    sender = Sender(tmp_path, talk(PAIRS[:2]), named=named, copies=50)
-    assert "198.18.0.1 and 198.19.0.1" in sender.shift.notes[0]
-    sent = [hosts_of(frame) for frame in sender.frames(100)]
-    assert len(set(sent)) == 100
-    assert {(source[:7], destination[:7]) for source, destination in sent} == {("198.18.", "198.19.")}
-    # The other pair had room, so its rules still match.
-    assert {destination for __, destination in sent[1::2]} == {"198.19.0.1"}
+def between(hosts, ports, protocol=6):
+    return ethernet(ip(*hosts, protocol, payload=transport(*hosts, protocol, ports=ports)))
 
 
-def test_hosts_are_not_let_go_where_that_leaves_less_room(tmp_path):
-    halves = ["198.18.0.0/25", "198.18.0.128/25"]
-    shift = Sender(tmp_path, talk([("198.18.0.1", "198.18.0.130")]), ["198.18.0.0/24"], halves, copies=20_000).shift
-    assert (shift.capacity, shift.notes) == (127 * 126, [])
+def ports_of(frame):
+    return struct.unpack_from("!HH", frame, 34 if frame[14] == 0x45 else 54)
+
+
+@pytest.mark.parametrize("protocol", [6, 17])
+@pytest.mark.parametrize("hosts", [PAIRS[0], ("2001:2::1", "2001:2::2")])
+def test_hosts_that_rules_name_stay_and_get_other_client_ports(tmp_path, hosts, protocol):
+    asked = [(hosts, (40000, 80)), (hosts[::-1], (80, 40000)), (hosts, (10001, 53))]
+    sender = Sender(tmp_path, [between(*packet, protocol) for packet in asked], ["any"], hosts, copies=5000)
+    sender.shift.require(5000, sender.trace)
+    frames = sender.frames(15_000)
+    assert len(set(frames)) == 15_000 and not sender.shift.notes
+    requests, answers, others = (list(map(ports_of, frames[start::3])) for start in range(3))
+    assert requests == [ports[::-1] for ports in answers]
+    assert ({port for __, port in requests}, {port for __, port in others}) == ({80}, {53})
+    for frame, (same_hosts, __) in list(zip(frames, asked * 5000, strict=True))[::101]:
+        assert frame == between(same_hosts, ports_of(frame), protocol)
+
+
+def test_a_crowded_office_network_lasts_for_thousands_of_passes(tmp_path):
+    clients = [f"198.18.0.{number}" for number in range(2, 200)]
+    packets = [between((client, "198.18.0.1"), (port, 445)) for client in clients for port in (50000, 50001)]
+    sender = Sender(tmp_path, packets, ["198.18.0.0/24"])
+    assert sender.shift.capacity > 10_000
+    assert len(set(sender.frames(50 * len(packets)))) == 50 * len(packets)
+
+
+def test_addresses_and_ports_together_last_exactly_as_long_as_the_plan_says(tmp_path):
+    packets = [between(PAIRS[2], (port, 80)) for port in [*range(10_000, 65_000, 1000), 65_535]]
+    sender = Sender(tmp_path, packets, ["198.18.0.0/30"], ["198.18.0.2"])
+    count = sender.shift.capacity * len(packets)
+    assert len(set(sender.frames(count + len(packets)))) == count
+
+
+def test_named_hosts_without_a_client_port_are_refused(tmp_path):
+    sender = Sender(tmp_path, talk(PAIRS[:2]), named=PAIRS[0], copies=50)
+    with pytest.raises(InputError, match=r"198\.18\.0\.1 and 198\.19\.0\.1 last for 1 copy"):
+        sender.shift.require(50, sender.trace)
+
+
+def test_under_geoip_rules_a_public_host_keeps_to_its_neighbours(tmp_path):
+    # The relays of 6to4 had this network. It counts as public, and is nobody's.
+    sender = Sender(tmp_path, talk([("198.18.0.1", "192.88.99.7")]), named=[GEOIP])
+    servers = {hosts_of(frame)[1] for frame in sender.frames(1000)}
+    assert len(servers) > 100 and all(server.startswith("192.88.99.") for server in servers)
 
 
 def test_the_capacity_is_exact_and_more_is_refused(tmp_path):
@@ -208,12 +242,12 @@ NETWORKS = st.lists(st.builds("{}/{}".format, HOSTS, st.integers(26, 32)), max_s
 
 
 @settings(max_examples=100, deadline=None, derandomize=True, database=None)
-@given(st.lists(st.tuples(HOSTS, HOSTS), min_size=1, max_size=10, unique=True), NETWORKS, NETWORKS, st.integers(0, 3))
-def test_in_any_crowded_network_hosts_never_meet_or_change_sides(pairs, home_net, named, loose):
+@given(st.lists(st.tuples(HOSTS, HOSTS), min_size=1, max_size=10, unique=True), NETWORKS, NETWORKS)
+def test_in_any_crowded_network_hosts_never_meet_or_change_sides(pairs, home_net, named):
     pairs, home_net = [packed(*pair) for pair in pairs], ["198.18.0.0/26", *home_net]
-    plan, owners = AddressPlan(pairs, home_net, named, pairs[:loose]), {}
-    for number, pair in enumerate(pairs):
-        networks = [ip_network(cidr, strict=False) for cidr in home_net + named * (number >= loose)]
+    plan, owners = AddressPlan(pairs, home_net, named), {}
+    networks = [ip_network(cidr, strict=False) for cidr in home_net + named]
+    for pair in pairs:
         for host, (first, period) in zip(split_pair(pair), plan.moves(pair), strict=True):
             for moved in (host, *range(first, first + period - 1)):
                 assert owners.setdefault(moved, host) == host

@@ -64,7 +64,9 @@ def sender_disturbance(run: Record) -> str | None:
 
 def unsent(trial: Trial, run: Record) -> str | None:
     """A NIC's counters may lag, so they are asked only where packets are missing."""
-    missing, sent = trial.measures.get("unaccounted") or 0, trial.measures.get("sent") or 0
+    # This counter also holds tagged frames that were captured, so it can hide packets that never arrived.
+    doubtful = sum(count for name, count in trial.upstream_losses.items() if name.endswith("/rx_dropped"))
+    missing, sent = (trial.measures.get("unaccounted") or 0) + doubtful, trial.measures.get("sent") or 0
     if trial.factors["generator"] != "tcpreplay" or missing <= 0 or run["transmitted"] >= sent:
         return None
     return f"The sender's own kernel or NIC dropped packets: it transmitted {run['transmitted']:,} of {sent:,.0f}."

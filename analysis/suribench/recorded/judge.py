@@ -161,7 +161,8 @@ def _add_filtered(trial: Trial, start: Record, stop: Record) -> bool:
         return False
     # A file has no cable to lose packets on.
     arrived = known["sent"] if stop["arrived"] is None else stop["arrived"] - (start.get("arrived") or 0)
-    filtered = max(0, (arrived or 0) - known["decoded"] - known["dropped"])
+    passed = max(trial.measures.get("captured") or 0, known["decoded"] + known["dropped"])
+    filtered = max(0, (arrived or 0) - passed)
     trial.measures.update(bypassed=(known["bypassed"] or 0) + filtered, bypassed_bytes=None)
     return True
 

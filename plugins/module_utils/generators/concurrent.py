@@ -33,8 +33,9 @@ def run_together(jobs: Iterable[Job], monitor: Monitor, traffic: Mapping[str, An
     fates: dict[int, dict[str, Any]] = {pid: {"status": None, "ended": None, "paused": False} for pid in processes}
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
     monitor.sample(list(processes))
-    began = time.monotonic()
     os.close(latch)
+    os.read(gate, 1)
+    began = time.monotonic()
     os.close(gate)
 
     _await_ends(processes, monitor, traffic["seconds"] - ENDING_S, fates)
@@ -58,11 +59,11 @@ def prefer(pid: int, cpus: set[int], niceness: int) -> None:
 
 def _run(job: Job, gate: int, latch: int) -> None:
     def await_start() -> None:
+        os.close(latch)
         os.read(gate, 1)
 
     die_with_parent()
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    os.close(latch)
     if (status := job(await_start)) < 0:
         with contextlib.suppress(OSError):
             signal.signal(-status, signal.SIG_DFL)

@@ -41,7 +41,7 @@ def send(traffic: Mapping[str, Any], logs: Path, monitor: Monitor, cpus: list[in
     stream = TraceStream(TRACES, traffic["stream"])
     spare = set(cpus) - {cpu for __, __, cpu in places}
     jobs = [
-        partial(_feed, stream, replay, interface, cpu, spare or {cpu}, logs / f"tcpreplay-{number}.log")
+        partial(_feed, stream, replay, interface, cpu, spare | {cpu}, logs / f"tcpreplay-{number}.log")
         for number, (replay, interface, cpu) in enumerate(places, traffic.get("first_number", 1))
     ]
     record = run_together(jobs, monitor, traffic)

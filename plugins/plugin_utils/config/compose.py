@@ -68,8 +68,11 @@ def compose(base: Tree, rendered: Tree, settings: Mapping[str, Any], workers: in
 
     for key, value in settings.items():
         section, __, name = key.partition(".")
-        for node in tree["af-packet"] if section == "af-packet" else [tree]:
-            put(node, name if section == "af-packet" else key, _as_text(value))
+        # A file may have several outputs of one kind.
+        outputs = [item for item in tree["outputs"] if key.startswith(f"outputs.{item_name(item)}.")]
+        nodes = tree["af-packet"] if section == "af-packet" else outputs
+        for node in nodes or [tree]:
+            put(node, name if nodes else key, _as_text(value))
     # With affinity on, this count takes the place of detect-thread-ratio.
     if worker_set := _active_worker_set(tree):
         worker_set["threads"] = str(workers)
@@ -128,6 +131,8 @@ def _keep_local(output: Any) -> None:
         options["enabled"] = "no"
     if options.get("filetype") not in LOCAL_FILE_TYPES:
         options["filetype"] = "regular"
+    if item_name(output) == "eve-log":
+        options.pop("prefix", None)
     for server in [key for key, value in options.items() if value == REMOVED]:
         del options[server]
     # Packets are not fetched. The folder in a name such as %n/log.pcap keeps the threads' files apart.
@@ -136,3 +141,8 @@ def _keep_local(output: Any) -> None:
     for key in ("filename", "dir", "log-dir", "certs-log-dir", "waldo"):
         if isinstance(options.get(key), str):
             options[key] = posixpath.basename(options[key].rstrip("/"))
+    # Nor are the files and streams in them.
+    if item_name(output) == "file-store" and is_on(options.get("enabled")):
+        options.update({"log-dir" if "log-dir" in options else "dir": DATA})
+    if item_name(output) in ("tcp-data", "http-body-data") and is_on(options.get("enabled")):
+        options.update(type="file", filename=f"{DATA}/{item_name(output)}.log")

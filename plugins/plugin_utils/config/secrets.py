@@ -7,13 +7,15 @@ from typing import Any
 
 REMOVED = "(removed)"
 _SECRET_KEY = re.compile(
-    r"pass(word|wd|phrase)|secret|token|credential|cookie|oinkcode|webhook"
-    r"|(key|(^|[-_.])(auth|authorization|dsn|keys|login|pass|pw|pwd|psk|user(name)?))$",
+    r"pass(word|wd|phrase)|secret|token|credential|cookie|oinkcode|webhook|requirepass"
+    r"|(key|(^|[-_.])(auth|authorization|dsn|keys|login|pass|pw|pwd|psk|salt|user(name)?))$",
     re.IGNORECASE,
 )
 # Any part of a URL may be the secret, even its path. The others are headers and connection strings.
 _SECRET_VALUE = re.compile(
-    r"://|\bbearer\s|(pass(word|wd|phrase)|pwd|secret|token|key|authorization)[\"']?\s*[:=]", re.IGNORECASE
+    r"://|\bbearer\s|:[^\s@]+@\S|--[\w-]*(pass|token|secret|key)"
+    r"|(pass(word|wd|phrase)|pwd|secret|token|key|authorization)[\"']?\s*[:=]",
+    re.IGNORECASE,
 )
 # Of a setting such as `pgsql.passwords`, which says whether to log them.
 _SWITCHES = ("yes", "no", "true", "false", "on", "off", "0", "1")
@@ -37,6 +39,8 @@ def _is_secret(name: str, section: dict[str, Any], parent: str) -> bool:
     value, path = section.get(name), f"{parent}.{name}".split(".")
     if not value or str(value).lower() in _SWITCHES or path[-2] in _OWN_NAMES:
         return False
+    if name == "value":
+        return bool(_SECRET_KEY.search(str(section.get("name"))))
     # An output's section for a server, such as `redis`, has the name of its file type.
     servers = ("redis", "kafka", str(section.get("filetype")).replace("_", "-"))
     return path[-1] in servers or bool(_SECRET_KEY.search(path[-1] if set(path) & set(_OWN_NAMES) else name))

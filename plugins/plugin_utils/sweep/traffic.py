@@ -17,7 +17,7 @@ from .plan import READING_PPS, Plan
 
 # For a deadline: far more than a generator that is on time needs.
 SLOWNESS, GRACE_S, SLOWEST_DISK_BYTES_PER_S, SLOWEST_READING_PPS = 1.5, 15, 20e6, 100
-USABLE_MEMORY, TABLE_BYTES_PER_PACKET = 0.8, 100
+USABLE_MEMORY, TABLE_BYTES_PER_PACKET = 0.8, 110
 # The copies, on each cable, of the frame that starts several senders.
 START_SIGNALS = 3
 FEWEST_OFFLINE_PACKETS = 4000

@@ -26,6 +26,8 @@ _BLOCKS = (
 )
 # A zone that holds one of these moves its hosts there. The space is nobody's, and so on no reputation list.
 _UNUSED = ("240.0.0.0/4", "2001:2::/48")
+# Among the named networks, this stands for rules that ask where an address lies. A host then keeps to its neighbours.
+GEOIP, _NEIGHBOURS = "geoip", {4: 24, 16: 48}
 _LONGEST_RUN, _PERIODS_TRIED = 1 << 24, 50
 
 
@@ -87,19 +89,16 @@ class _Networks:
 
 
 class AddressPlan:
-    """`named` are further networks that the sensor tells apart. The pairs in `loosened` keep only to `home_net`."""
+    """`named` are further networks that the sensor tells apart."""
 
-    def __init__(
-        self, pairs: Sequence[bytes], home_net: Sequence[str], named: Sequence[str] = (), loosened: Iterable[bytes] = ()
-    ) -> None:
-        sides = _Networks([*_FIXED, *_BLOCKS, *home_net])
-        self._networks, loose = _Networks([*_FIXED, *_BLOCKS, *home_net, *named]), set(loosened)
-        self._fixed = [_range(cidr) for cidr in _FIXED]
+    def __init__(self, pairs: Sequence[bytes], home_net: Sequence[str], named: Sequence[str] = ()) -> None:
+        cidrs = {*_FIXED, *_BLOCKS, *home_net, *named} - {GEOIP}
+        if GEOIP in named:
+            hosts = (ipaddress.ip_address(address(host)) for pair in pairs for host in split_pair(pair))
+            cidrs.update(f"{host}/{_NEIGHBOURS[len(host.packed)]}" for host in hosts if host.is_global)
+        self._networks, self._fixed = _Networks(cidrs), [_range(cidr) for cidr in _FIXED]
         self._pairs = {
-            pair: tuple(
-                _Member(host, (sides if pair in loose else self._networks).zone(host)) for host in split_pair(pair)
-            )
-            for pair in pairs
+            pair: tuple(_Member(host, self._networks.zone(host)) for host in split_pair(pair)) for pair in pairs
         }
         self._moves = _choose_periods(self._runs(), self._pairs.values())
 

@@ -11,8 +11,9 @@ from ..errors import InputError
 from ..input_cache import file_digest
 from . import layers
 from .capture import Record
+from .ports import ClientPorts
 
-# The trace's address pairs, in the order of their numbers.
+# The trace's address pairs, in the order of their numbers, each with its Ports.
 PAIRS_FILE = "pairs"
 
 ETHERNET = 1
@@ -45,6 +46,7 @@ def write_trace(records: Iterable[Record], folder: Path, name: str) -> dict[str,
     """Write the trace, named by its content, and its index into `folder`. Return the facts about it."""
     seen: Counter[str] = Counter()
     pairs: dict[bytes, int] = {}
+    ports = ClientPorts()
     packets = size = largest = mtu_needed = longest_gap = now = 0
     path = folder / "trace"
     with (
@@ -76,9 +78,11 @@ def write_trace(records: Iterable[Record], folder: Path, name: str) -> dict[str,
                 seen["cleared"] += any(tunnel.checksum and tunnel.address_size == 16 for tunnel in found[:-1])
                 start = size + frames.PCAP_RECORD.size * (packets + 1)
                 for packet in _movable(frame, found):
-                    checksum = packet.checksum and packet.checksum - packet.addresses
-                    place = start + packet.addresses, pairs.setdefault(packet.pair(frame), len(pairs)), checksum
-                    sites.write(frames.SITE.pack(*place, packet.address_size == 16, packet.protocol == frames.UDP))
+                    pair, checksum = packet.pair(frame), packet.checksum and packet.checksum - packet.addresses
+                    place = start + packet.addresses, pairs.setdefault(pair, len(pairs)), checksum
+                    port = ports.find(frame, packet, pair) if packet is found[-1] else (0, 0)
+                    kind = packet.address_size == 16, packet.protocol == frames.UDP
+                    sites.write(frames.SITE.pack(*place, *kind, *port))
             packets, size, now = packets + 1, size + length, now + gap
             if length > largest or mtu > mtu_needed or gap > longest_gap:
                 largest, mtu_needed, longest_gap = max(largest, length), max(mtu_needed, mtu), max(longest_gap, gap)
@@ -87,7 +91,7 @@ def write_trace(records: Iterable[Record], folder: Path, name: str) -> dict[str,
             index.write(frames.INDEX_ENTRY.pack(now, size))
     if not packets:
         raise InputError(f"The trace {name} holds no whole packet. Capture again, and check the interface and filter.")
-    (folder / PAIRS_FILE).write_text("\n".join(pair.hex() for pair in pairs))
+    (folder / PAIRS_FILE).write_text("\n".join(" ".join([pair.hex(), *map(str, ports.of(pair))]) for pair in pairs))
     sha256 = file_digest(path)
     return {
         "name": path.rename(folder / f"{sha256[:16]}.pcap").name,

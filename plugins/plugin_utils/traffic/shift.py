@@ -14,6 +14,7 @@ from ..input_cache import cached, file_digest
 from .addresses import AddressPlan, address, any_at_home, split_pair
 from .layers import word_sum
 from .normalise import PAIRS_FILE
+from .ports import Ports
 from .trace import Trace
 
 
@@ -27,10 +28,11 @@ class Shift:
 
     def require(self, copies: int, trace: Trace) -> None:
         if copies > self.capacity:
+            lasting = f"{self.capacity:,} {'copy' if self.capacity == 1 else 'copies'}"
             raise InputError(
-                f"The flows of the trace {trace.source} cannot be made distinct {copies:,} times: the free addresses "
-                f"for {self.tightest} last for {self.capacity:,} {'copy' if self.capacity == 1 else 'copies'}. Widen "
-                "home_net, use a longer capture, send it less often, or set flows: shared."
+                f"The flows of the trace {trace.source} cannot be made distinct {copies:,} times: the addresses and "
+                f"ports that are free for {self.tightest} last for {lasting}. Widen home_net or the networks that "
+                "name them, use a longer capture, send it less often, or set flows: shared."
             )
 
 
@@ -42,7 +44,7 @@ def has_host_in(trace: Trace, home_net: Sequence[str]) -> bool:
 
 
 def prepare_shift(trace: Trace, home_net: Sequence[str], named: Sequence[str], copies: int, cache_dir: Path) -> Shift:
-    """Hosts keep to the `named` networks too, as far as that leaves room for so many copies."""
+    """Hosts keep to the `named` networks too. The notes are those for so many copies."""
     if not has_host_in(trace, home_net):
         raise InputError(
             f"No address of the trace {trace.source} is inside home_net ({', '.join(home_net)}), so most rules would "
@@ -53,42 +55,34 @@ def prepare_shift(trace: Trace, home_net: Sequence[str], named: Sequence[str], c
     return Shift(path=str(folder / facts.pop("name")), **facts)
 
 
-def _pairs(trace: Trace) -> list[bytes]:
-    if not (pairs := Path(trace.path).with_name(PAIRS_FILE).read_text().split()):
+def _pairs(trace: Trace) -> dict[bytes, Ports]:
+    if not (lines := Path(trace.path).with_name(PAIRS_FILE).read_text().splitlines()):
         raise InputError(f"The trace {trace.source} holds no IP packet, so no rule would inspect it. Choose another.")
-    return [bytes.fromhex(pair) for pair in pairs]
+    return {bytes.fromhex(pair): Ports(*map(int, ports)) for pair, *ports in map(str.split, lines)}
 
 
 def _write(
-    pairs: list[bytes], home_net: Sequence[str], named: Sequence[str], copies: int, into: Path
+    pairs: dict[bytes, Ports], home_net: Sequence[str], named: Sequence[str], copies: int, into: Path
 ) -> dict[str, Any]:
-    plan, notes = AddressPlan(pairs, home_net, named), []
-    # Datagrams to a group or to everyone belong to no connection, and their hosts repeat them in real traffic too.
-    judged = [pair for pair in pairs if plan.is_unicast(pair)] or pairs
-    stuck = [pair for pair in judged if plan.period(pair) < copies]
-    loosened = AddressPlan(pairs, home_net, named, stuck) if named and stuck else plan
-    # Where the named networks fill home_net, there is less room outside them than in them.
-    if min(map(loosened.period, judged)) > min(map(plan.period, judged)):
-        plan = loosened
+    plan = AddressPlan(list(pairs), home_net, named)
+    lasts = {pair: plan.period(pair) * ports.rounds for pair, ports in pairs.items()}
+    # Datagrams to a group, or without a client's port, belong to no connection. Real hosts repeat them too.
+    judged = [pair for pair, ports in pairs.items() if ports.has_connections and plan.is_unicast(pair)] or list(pairs)
+    notes = []
+    if repeated := sum(lasts[pair] < copies for pair in pairs.keys() - judged):
         notes.append(
-            f"The address groups, filters or rules leave too little room to keep the flows of {len(stuck):,} pairs of "
-            f"addresses distinct, such as {_text(stuck[0])}. From the second pass on, those keep only to their side of "
-            "home_net, so rules and filters that name them match less often."
-        )
-    if groups := sum(plan.period(pair) < copies for pair in set(pairs).difference(judged)):
-        notes.append(
-            f"Datagrams to multicast or broadcast addresses come again from the same source: {groups:,} pairs."
+            "Packets that belong to no connection, such as broadcasts, come again between the same addresses: "
+            f"{repeated:,} pairs."
         )
     with (into / "table").open("wb") as table:
-        for pair in pairs:
+        for pair, ports in pairs.items():
             for host, (first, period) in zip(split_pair(pair), plan.moves(pair), strict=True):
                 moved = address(first)
-                table.write(
-                    MOVE.pack(moved.rjust(16, b"\0"), period, (word_sum(address(host)) - word_sum(moved)) % 0xFFFF)
-                )
-    tightest = min(judged, key=plan.period)
+                offset = (word_sum(address(host)) - word_sum(moved)) % 0xFFFF
+                table.write(MOVE.pack(moved.rjust(16, b"\0"), period, offset, ports.first, ports.used, ports.rounds))
+    tightest = min(judged, key=lasts.__getitem__)
     name = (into / "table").rename(into / f"{file_digest(into / 'table')[:16]}.shift").name
-    return {"name": name, "capacity": plan.period(tightest), "tightest": _text(tightest), "notes": notes}
+    return {"name": name, "capacity": lasts[tightest], "tightest": _text(tightest), "notes": notes}
 
 
 def _text(pair: bytes) -> str:

@@ -57,10 +57,18 @@ def test_a_rate_that_leaves_room_for_the_gaps_or_has_a_virtual_link_is_not(on_gi
 
 
 @pytest.mark.parametrize(
-    ("transmitted", "unaccounted", "blamed"), [(0, 1000, True), (999, 1, True), (1000, 10, False), (900, 0, False)]
+    ("transmitted", "unaccounted", "upstream", "blamed"),
+    [
+        (0, 1000, {}, True),
+        (999, 1, {}, True),
+        (990, 0, {"rx0/rx_dropped": 10}, True),
+        (1000, 10, {}, False),
+        (900, 0, {"rx0/rx_missed_errors": 10}, False),
+    ],
 )
-def test_the_sender_is_blamed_for_missing_packets_that_never_left(transmitted, unaccounted, blamed):
-    trial = SimpleNamespace(factors={"generator": "tcpreplay"}, measures={"sent": 1000, "unaccounted": unaccounted})
+def test_the_sender_is_blamed_for_missing_packets_that_never_left(transmitted, unaccounted, upstream, blamed):
+    measures = {"sent": 1000, "unaccounted": unaccounted}
+    trial = SimpleNamespace(factors={"generator": "tcpreplay"}, measures=measures, upstream_losses=upstream)
     fault = faults.unsent(trial, {"transmitted": transmitted})
     assert f"transmitted {transmitted} of 1,000" in fault if blamed else fault is None
 
