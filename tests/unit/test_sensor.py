@@ -473,3 +473,11 @@ def test_what_the_packets_held_is_written_where_nothing_is_fetched(fit):
     kinds = {"pcap-log": "dir", "file-store": "dir", "tcp-data": "filename"}
     config = fit(f"outputs: {[{kind: {'enabled': 'yes'}} for kind in kinds]}").config
     assert all(get(config, f"outputs.{kind}.{key}").startswith("suribench-data") for kind, key in kinds.items())
+
+
+def test_the_changelogs_upgrade_step_brings_the_old_overrides_back(fit):
+    networks = "10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,198.18.0.0/16"
+    named = f'home_net: "{networks}", config.vars.address-groups.EXTERNAL_NET: "!$HOME_NET", runmode: workers'
+    config = fit("runmode: autofp", {}, f"{named}, cluster_type: cluster_flow, rules: builtin").config
+    groups = config["vars"]["address-groups"]
+    assert (groups["HOME_NET"], groups["EXTERNAL_NET"], config["runmode"]) == (f"[{networks}]", "!$HOME_NET", "workers")

@@ -127,7 +127,7 @@ def read_sensor(label: str, path: Path) -> Sensor:
         raise InputError(f"{path} is not a file. Give base_config a suricata.yaml, or minimal, or stock.")
     files = [path]
     sensor = Sensor(label, files, without_secrets(_as_read(parse_config(plain_yaml.read(path), str(path), files))))
-    if not sensor.tree.get("vars"):
+    if sensor.tree.get("vars") is None:
         raise InputError(f"{path} has no 'vars', so it is no whole suricata.yaml. For single settings, use config.KEY.")
     for key, value in leaves(sensor.tree):
         for pattern, fits, wanted in SHAPES:
