@@ -48,7 +48,7 @@ def ceiling(factors: dict[str, str], scratch: Path, rounds: int) -> Figures:
             {"search": limits, "matrix": {**factors, "load": 1}},
             results := scratch / f"{number}",
         )
-        found = next(t for t in read_trials(results) if t.probe["kind"] == "ceiling" and t.status == "ok")
+        found = [t for t in read_trials(results) if t.probe["kind"] == "ceiling" and t.status == "ok"][-1]
         fed.append(found.measures["achieved_pps"] or 0)
         trace = json.loads((results / "trials" / found.id / "asked.json").read_text())["traffic"]["stream"]["trace"]
         summary = on_sender(

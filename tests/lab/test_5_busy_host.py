@@ -67,7 +67,7 @@ def test_each_disturbed_attempt_names_its_cause_and_uses_up_no_attempt(lab, tmp_
 @pytest.mark.big_lab
 def test_a_machine_that_stays_busy_ends_the_run_without_a_verdict(lab, tmp_path):
     process, results = start(lab, tmp_path, sweep_busy_timeout_s=1, sweep_attempts=2), tmp_path / "results"
-    wait_for(lambda: (results / "sweep.json").exists())
+    wait_for((results / "sweep.json").exists)
     with busy_machine():
         output = process.communicate()[0]
     run = Run(process.returncode, output, results)

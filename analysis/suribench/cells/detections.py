@@ -99,7 +99,7 @@ def misses(cell: Cell, rival: Cell) -> list[Change]:
 
 def detects_less(cell: Cell, rival: Cell) -> bool:
     """Where each misses something, the one that misses more. Alerts weigh more than anything else."""
-    return bool(misses(cell, rival)) and _weight(misses(cell, rival)) > _weight(misses(rival, cell))
+    return bool(misses(cell, rival)) and _weight(misses(cell, rival)) > _weight(misses(cell=rival, rival=cell))
 
 
 def sighted_first(ordered: Sequence[Cell]) -> list[Cell]:
