@@ -35,7 +35,11 @@ argument_specs:
     short_description: Run the trials that a results folder lacks
     description: Runs on the receivers, after the stage C(open), in a play of its own, whose strategy is C(free) for several pairs.
     options:
-      sweep_sender_cpus: {type: list, elements: int, default: [], description: The replays' cores; by default all but the first and whole cores near the NIC before others.}
+      sweep_sender_cpus:
+        type: list
+        elements: int
+        default: []
+        description: The replays' cores. By default, they are all but the first, and whole cores near the NIC come first.
       sweep_unaccounted_tolerance: {type: float, default: 0.0001, description: The share of sent packets that may be in no counter.}
       sweep_drain_tolerance_s: {type: float, default: 0.05, description: A drain up to this long is never a backlog.}
       sweep_lost_time_tolerance: {type: float, default: 0.05, description: The share of a trial's time that other work and pauses may take.}
