@@ -17,6 +17,9 @@ vagrant_lab:
     shared_machine: true
     allow_reboot: true
     sweep_unaccounted_tolerance: 0
+    # An emulator stalls its guests all the time, so no trial would be valid.
+    sweep_lost_time_tolerance: >-
+      {{ 1 if lookup('file', '/var/lib/suribench-labs/vagrant/accelerator', errors='ignore') == 'emulation' else 0.05 }}
     # Told this, Ansible runs no sudo.
     ansible_user: root
     ansible_ssh_common_args: -F /var/lib/suribench-labs/vagrant/access/ssh_config

@@ -76,6 +76,12 @@ def test_what_the_host_did_is_no_verdict_on_suricata(recorded, name, seconds, cu
     assert trial.measures["lost_time_s"] == pytest.approx(seconds, abs=0.2)
 
 
+def test_a_tolerance_of_one_records_lost_time_and_voids_nothing(recorded):
+    edit((folder := recorded("frozen")) / "asked.json", lambda asked: asked["tolerances"].update(lost_time=1))
+    trial = judge(folder)
+    assert (trial.status, trial.measures["lost_time_s"]) == ("ok", 1)
+
+
 def test_an_engine_that_died_has_no_counts(recorded):
     trial = judge(recorded("died"))
     assert (trial.status, trial.disturbed, trial.measures.get("decoded")) == ("failed", False, None)

@@ -22,7 +22,9 @@ VICTIMS = {"receiver": "Suricata", "sender": "The sender"}
 
 
 def interference(trial: Trial, losses: Sequence[LostTime], tolerance: float) -> str | None:
-    """The reason why the trial is invalid, or None. `tolerance` is a share of its time."""
+    """The reason why the trial is invalid, or None. `tolerance` is a share of its time; 1 lets everything pass."""
+    if tolerance >= 1:
+        return None
     for lost in losses:
         if lost.seconds > tolerance * lost.window_s:
             return f"{loss_text(lost)}."

@@ -27,6 +27,12 @@
   register: __vagrant_lab_kvm
   changed_when: false
 
+- name: Tell the inventory whether the guests are emulated
+  ansible.builtin.copy:
+    content: "{{ 'kvm' if __vagrant_lab_kvm.stdout else 'emulation' }}"
+    dest: "{{ __vagrant_lab_container | dirname }}/accelerator"
+    mode: "0644"
+
 - name: Write the Vagrantfile's settings
   ansible.builtin.copy:
     content: "{{ __vagrant_lab_settings | to_nice_json }}"
