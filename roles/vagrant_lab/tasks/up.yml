@@ -30,7 +30,7 @@
 - name: Tell the inventory whether the guests are emulated
   ansible.builtin.copy:
     content: "{{ 'kvm' if __vagrant_lab_kvm.stdout else 'emulation' }}"
-    dest: "{{ __vagrant_lab_container | dirname }}/accelerator"
+    dest: "{{ __vagrant_lab_dir }}/accelerator"
     mode: "0644"
 
 - name: Write the Vagrantfile's settings
