@@ -27,7 +27,7 @@ from ansible_collections.suribench.lab.analysis.suribench import record  # noqa:
 from ansible_collections.suribench.lab.analysis.suribench.logs import read_counters  # noqa: E402
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError  # noqa: E402
 from ansible_collections.suribench.lab.plugins.plugin_utils.matrix.file import read_matrix  # noqa: E402
-from ansible_collections.suribench.lab.plugins.plugin_utils.rules import prepare_rules  # noqa: E402
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.rules import prepare_rules  # noqa: E402
 from ansible_collections.suribench.lab.plugins.plugin_utils.traffic.trace import prepare_trace  # noqa: E402
 from packet_samples import ethernet, ip, pcap  # noqa: E402
 

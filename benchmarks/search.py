@@ -163,13 +163,9 @@ def npf_search(options: argparse.Namespace, scratch: Path, asked: dict[str, Any]
     return Answer(seconds, max(passed, default=0), len(trials))
 
 
-def npf_cost(options: argparse.Namespace, scratch: Path) -> float:
-    few, many = (npf(options, "idle", scratch, {"TRIAL": f"[1-{count}]"}) for count in IDLE_TRIALS)
-    return (many - few) / (IDLE_TRIALS[1] - IDLE_TRIALS[0])
-
-
 def npf_trial(options: argparse.Namespace, scratch: Path) -> Figures:
-    each = npf_cost(options, scratch)
+    few, many = (npf(options, "idle", scratch, {"TRIAL": f"[1-{count}]"}) for count in IDLE_TRIALS)
+    each = (many - few) / (IDLE_TRIALS[1] - IDLE_TRIALS[0])
     yield f"NPF's own cost per trial, with no SSH, monitor or logs: {each:.2f} s", True
 
 

@@ -1,6 +1,6 @@
 """Measure what users wait for in a sweep, on an embedded lab of the benchmark's own.
 
-    .venv/bin/python benchmarks/sweep.py [--npf PROGRAM] [--data DIR] [--trials N] [--lab NAME] [PART ...]
+    .venv/bin/python benchmarks/sweep.py [--data DIR] [--trials N] [--lab NAME] [PART ...]
 
 Needs root or sudo, and an otherwise idle machine. DIR holds study-2016.tar.gz. Exits with 1 if a figure misses its
 target.
@@ -22,7 +22,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from repetitions import replay
-from search import npf_cost
 from suribench.record import Trial
 from suribench.store import read_trials
 
@@ -105,16 +104,6 @@ def per_trial(bench: Bench) -> Figures:
     yield f"Around trial 10: {early:.2f} s; up to trial {count}: {late:.2f} s", late <= 1.15 * early
 
 
-def mitogen(bench: Bench) -> Figures:
-    # The first trial also opens Mitogen's connections.
-    cost = statistics.fmean(own_costs(bench.sweep("mitogen", SHORT, SPAN + 2, sweep_mitogen=True).trials)[1:])
-    if not bench.options.npf.exists():
-        yield f"Own cost per trial with Mitogen: {cost:.2f} s; NPF is not at {bench.options.npf} to compare", False
-        return
-    peer = npf_cost(bench.options, bench.scratch)
-    yield f"Own cost per trial with Mitogen: {cost:.2f} s (target: NPF's, {peer:.2f} s)", cost <= peer
-
-
 def two_pairs(bench: Bench) -> Figures:
     """From the first engine's launch to the last one's stop, since a sweep's fixed costs vanish in a long one."""
     runs = [bench.sweep(f"pairs-{pairs}", "{pps: [1000, 2000], duration: 2}", 4, pairs) for pairs in (1, 2)]
@@ -154,20 +143,18 @@ def adaptive(bench: Bench) -> Figures:
     yield replay(bench.scratch / "study-2016")
 
 
-ALL = (provisioning, first_trial, per_trial, mitogen, two_pairs, large_matrix, large_logs, adaptive)
+ALL = (provisioning, first_trial, per_trial, two_pairs, large_matrix, large_logs, adaptive)
 PARTS = {part.__name__: part for part in ALL}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--npf", type=Path, default=ROOT / ".venv-bench/bin/npf", help="NPF's program")
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared/data", help="the reference data")
     parser.add_argument("--trials", type=int, default=200, help="for per_trial (default: 200; at least 16)")
     parser.add_argument("--lab", default="bench", help="the lab's name; the part provisioning replaces that lab")
     parser.add_argument("--keep", action="store_true", help="leave the lab up")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
     options = parser.parse_args()
-    options.npf = options.npf.absolute()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
     parts, missed = [part for name, part in PARTS.items() if name in (options.parts or PARTS)], False

@@ -8,10 +8,8 @@
   become: true
   tasks:
     - name: Leave a host alone that a sweep is measuring
-      suribench.lab.trial_reset:
-        role: "{{ 'receiver' if 'receivers' in group_names else 'sender' }}"
-        interfaces: "{{ test_interfaces }}"
-        claim: check
+      suribench.lab._claim:
+        state: checked
         take_over: "{{ sweep_take_over | default(false) }}"
 
     - name: Check a sender

@@ -6,8 +6,13 @@
   gather_facts: false
   run_once: true # noqa: run-once[play]
   tasks:
+    - name: Refuse --limit where it would skip the plan or one host of a pair
+      ansible.builtin.fail:
+        msg: A sweep takes no --limit. Choose its receivers with -e sweep_receiver=NAME.
+      when: ansible_limit is defined and __refuses_limit | default(false)
+
     - name: Check the inventory
-      suribench.lab.lab_inventory:
+      suribench.lab._inventory: {step: check}
       register: __inventory
 
     - name: Add the embedded lab if there is no inventory, and the connection settings that the user left unset

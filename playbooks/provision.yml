@@ -9,12 +9,8 @@
   # Senders and receivers have no step in common, so neither waits for the other.
   strategy: ansible.builtin.free # noqa: run-once[play]
   tasks:
-    - name: Claim the host, end what an interrupted sweep left, and refuse a host that runs another Suricata
-      suribench.lab.trial_reset:
-        role: "{{ 'receiver' if 'receivers' in group_names else 'sender' }}"
-        interfaces: "{{ test_interfaces }}"
-        claim: take
-        take_over: "{{ sweep_take_over | default(false) }}"
+    - name: Claim the host
+      ansible.builtin.import_tasks: tasks/claim.yml
 
     - name: Provision a sender
       ansible.builtin.include_role: {name: suribench.lab.sender}
@@ -25,7 +21,4 @@
       when: "'receivers' in group_names"
 
     - name: Give the host up
-      suribench.lab.trial_reset:
-        role: "{{ 'receiver' if 'receivers' in group_names else 'sender' }}"
-        interfaces: "{{ test_interfaces }}"
-        claim: release
+      suribench.lab._claim: {state: released}

@@ -7,12 +7,8 @@
   gather_facts: false
   become: true
   tasks:
-    - name: Claim the host, and end what an interrupted sweep left
-      suribench.lab.trial_reset:
-        role: "{{ 'receiver' if 'receivers' in group_names else 'sender' }}"
-        interfaces: "{{ test_interfaces }}"
-        claim: take
-        take_over: "{{ sweep_take_over | default(false) }}"
+    - name: Claim the host
+      ansible.builtin.import_tasks: tasks/claim.yml
 
     - name: Restore the NICs, IRQs and CPUs
       ansible.builtin.import_role: {name: suribench.lab.tuning, tasks_from: restore}
@@ -27,7 +23,4 @@
       ansible.builtin.import_role: {name: suribench.lab.suricata_build, tasks_from: restore}
 
     - name: Give the host up, and put apt's daily jobs back as they were
-      suribench.lab.trial_reset:
-        role: "{{ 'receiver' if 'receivers' in group_names else 'sender' }}"
-        interfaces: "{{ test_interfaces }}"
-        claim: restore
+      suribench.lab._claim: {state: restored}

@@ -42,13 +42,13 @@ class Sensor:
         trial.shortfalls = ["loss"] * bool(lost) + ["backlog"] * (drain_s > 0.05)
         trial.loss_free = not trial.shortfalls
         if achieved < pps:
-            trial.status, trial.reason = "invalid", "The sender missed the rate."
+            trial.status, trial.cause, trial.reason = "invalid", "sender_rate", "The sender missed the rate."
         return trial
 
 
-def run_search(sensor, next_step, settings=SETTINGS, probes=()):
+def run_search(sensor, next_probe, settings=SETTINGS, probes=()):
     probes = list(probes)
-    while step := next_step(Search(settings, probes)):
+    while step := next_probe(Search(settings, probes)):
         assert len(probes) < 60, [probe.probe for probe in probes]
         seconds = settings.short_s if step.kind == SHORT else settings.probe_s
         probes.append(sensor.probe(step.kind, step.pps, seconds, len(probes) + 1))

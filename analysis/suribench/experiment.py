@@ -6,6 +6,7 @@ import contextlib
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from .cells.overhead import Overhead, overheads
 from .cells.profiles import Profiles, read_profiles
 from .cells.ranking import Standing, rank
 from .cells.rates import Rate
-from .cells.scaling import Step, scaling
+from .cells.scaling import Speedup, scaling
 from .cells.sorting import make_cells
 from .cells.timeline import Curve, curves
 from .discover import find_trials
@@ -99,7 +100,7 @@ class Experiment:
         return {} if self.is_search else overheads(self.cells)
 
     @cached_property
-    def scaling(self) -> dict[Cell, Step]:
+    def scaling(self) -> dict[Cell, Speedup]:
         return {} if self.is_search else scaling(self.cells)
 
     @cached_property
@@ -164,7 +165,8 @@ class Experiment:
 
 
 def _completed(trial: Trial, results: Path) -> Trial:
-    """A record from before lost time was measured also lacks the detections, which its raw logs may still hold."""
+    """Labelled with what was in force. A record from before lost time was measured also lacks the detections."""
+    trial = replace(trial, factors=trial.factors | trial.in_force)
     folder = results / "trials" / trial.id
     if trial.status == "ok" and "lost_time_s" not in trial.measures and (folder / "stats.log").exists():
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):

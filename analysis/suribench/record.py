@@ -8,6 +8,7 @@ from typing import Any, Literal
 FORMAT = 1
 
 Status = Literal["ok", "invalid", "failed"]
+Cause = Literal["sender_rate", "set_aside"]
 # A stored record is checked against the annotations here. With `float` alone, a count would come back as one.
 FactorValue = bool | str | int | float | None
 
@@ -96,7 +97,7 @@ class Signature:
 
 
 @dataclass
-class Engine:
+class EngineReport:
     """What the engine said about itself."""
 
     version: str | None = None
@@ -117,6 +118,8 @@ class Trial:
     repetition: int | None = None
     status: Status = "ok"
     reason: str = ""
+    # The reasons that code tells apart. `reason` is for people.
+    cause: Cause | None = None
     # A failed trial that is the cell's answer, and is not tried again.
     out_of_memory: bool = False
     # Something outside the trial could explain its result, or its failure.
@@ -139,7 +142,7 @@ class Trial:
     # Named counters behind `memcap_hits` and `lost_upstream`, the non-zero ones only.
     memcaps: dict[str, int] = field(default_factory=dict)
     upstream_losses: dict[str, int] = field(default_factory=dict)
-    engine: Engine = field(default_factory=Engine)
+    engine: EngineReport = field(default_factory=EngineReport)
     threads: list[Thread] = field(default_factory=list)
     # Cumulative: captured, decoded, dropped. Levels: cpu_percent, memory_mib (the engine), host_cpu_percent,
     # host_softirq_percent, host_memory_mib (the receiver), sender_cpu_percent, sender_memory_mib (the replays),
@@ -156,5 +159,7 @@ class Trial:
     # Read from the running engine: checksums of its binary, libraries, rules and config; the receiver's kernel,
     # kernel_args and mitigations; a guest's same three as guest_*, and its accelerator, "kvm" or "emulation".
     ran: dict[str, Any] = field(default_factory=dict)
+    # The factors as the host had them, such as a ring that the driver rounded.
+    in_force: dict[str, FactorValue] = field(default_factory=dict)
     # Only in a search: `kind`, `pps`, `seconds`, `replays`, and `earlier`, the probes that its engine had had before.
     probe: dict[str, Any] = field(default_factory=dict)

@@ -51,6 +51,7 @@ class Sweep(TypedDict, total=False):
     matrix: _Matrix
     cells: list[_Cell]
     search: Settings
+    set_aside: dict[str, str]
     provenance: _Provenance
 
 

@@ -62,7 +62,7 @@ def busiest_percent(probe: Trial) -> float:
 
 
 def blames_sender(probe: Trial) -> bool:
-    return probe.status == "invalid" and probe.reason.startswith("The sender missed the rate")
+    return probe.cause == "sender_rate"
 
 
 def searches_of(settings: Settings, probes: Sequence[Trial]) -> list[Search]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from math import isclose
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,7 @@ RESTORE = "Restore it from a copy."
 RESTORE_TRIAL = "Restore it from a copy, or remove its folder and the sweep will run that trial again."
 # Every record has had these. Their defaults would turn a failed trial into a valid one.
 NEVER_ABSENT = ("status", "measures")
-# A trial records these as the host had them, so they may differ within a cell.
-READ_BACK = ("nic_ring",)
+SET_ASIDE = "Set aside: "
 
 
 def write_trial(trial: Trial, folder: Path | str) -> None:
@@ -36,17 +35,20 @@ def read_trial(folder: Path | str) -> Trial:
             raise ValueError(f"it has no {absent[0]}")
         trial = msgspec.convert(data, Trial)
         _check(trial)
+        if "cause" not in data:
+            _upgrade(trial)
     except (msgspec.ValidationError, ValueError) as error:
         raise InputError(f"{path} was edited or damaged: {error}. {RESTORE_TRIAL}") from error
     return trial
 
 
 def read_trials(results_dir: Path | str) -> list[Trial]:
-    """Every stored attempt, by id. Folders whose name starts with a dot are still being written."""
+    """Every stored attempt as it counts, by id. Folders whose name starts with a dot are still being written."""
     records = sorted(Path(results_dir).glob("trials/[!.]*/trial.json"))
     trials = {record.parent: read_trial(record.parent) for record in records}
     _check_together(trials)
-    return list(trials.values())
+    set_aside = (read_sweep(results_dir) or {}).get("set_aside")
+    return [trial if set_aside is None else _as_it_counts(trial, set_aside.get(trial.id)) for trial in trials.values()]
 
 
 def read_sweep(results_dir: Path | str, to_resume: bool = False) -> dict[str, Any] | None:
@@ -82,6 +84,25 @@ def read_versioned(path: Path, remedy: str = "Restore it from a copy, or remove 
     return data
 
 
+def _as_it_counts(trial: Trial, why_not: str | None) -> Trial:
+    """A stored trial never changes, so sweep.json lists those that would upset their cell's mix of pairs."""
+    if why_not is None:
+        return replace(trial, status="ok", reason="", cause=None) if trial.cause == "set_aside" else trial
+    if trial.status == "failed":
+        return replace(trial, out_of_memory=False, reason=f"{trial.reason} {why_not}")
+    return replace(trial, status="invalid", reason=SET_ASIDE + why_not, cause="set_aside")
+
+
+def _upgrade(trial: Trial) -> None:
+    """Release 0.1 had a cause only in its words, and wrote the ring that it found over the factor."""
+    if trial.reason.startswith(SET_ASIDE):
+        trial.cause = "set_aside"
+    elif trial.reason.startswith("The sender missed the rate"):
+        trial.cause = "sender_rate"
+    if "nic_ring" in trial.factors:
+        trial.in_force["nic_ring"], trial.factors["nic_ring"] = trial.factors["nic_ring"], None
+
+
 def _check_together(trials: dict[Path, Trial]) -> None:
     first_with_id: dict[str, Path] = {}
     first_of_cell: dict[str, Path] = {}
@@ -91,7 +112,7 @@ def _check_together(trials: dict[Path, Trial]) -> None:
         if trial.cell and not trial.probe:
             first = first_of_cell.setdefault(trial.cell, folder)
             for name, value in trials[first].factors.items():
-                if trial.factors.get(name, value) != value and name not in READ_BACK:
+                if trial.factors.get(name, value) != value:
                     raise InputError(
                         f"The trial.json in {first} or in {folder} was edited: they are of one cell, but differ in "
                         f"{name}. {RESTORE_TRIAL}"

@@ -18,8 +18,8 @@ extends_documentation_fragment: [default_callback, result_format_callback]
 import sys
 from importlib import import_module
 
-from ansible import constants, context
-from ansible_collections.suribench.lab.plugins.plugin_utils.ansible_settings import is_unset, shipped
+from ansible import context
+from ansible_collections.suribench.lab.plugins.plugin_utils.ansible_internals import is_unset, poll_as_shipped
 
 # Ansible has put this file under the name of its own callback, which both choices import.
 del sys.modules[__name__]
@@ -27,6 +27,5 @@ chosen = "ansible.plugins.callback.default"
 if all(playbook.startswith("suribench.lab.") for playbook in context.CLIARGS["args"]):
     if is_unset("DEFAULT_STDOUT_CALLBACK"):
         chosen = "ansible_collections.suribench.lab.plugins.callback.progress"
-    if is_unset("DEFAULT_INTERNAL_POLL_INTERVAL"):
-        constants.DEFAULT_INTERNAL_POLL_INTERVAL = shipped().getfloat("defaults", "internal_poll_interval")
+    poll_as_shipped()
 CallbackModule = import_module(chosen).CallbackModule

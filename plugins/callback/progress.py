@@ -18,8 +18,8 @@ from ansible import constants, context
 from ansible.plugins.callback.default import CallbackModule as DefaultCallback
 
 DEBUG = ("debug", "ansible.builtin.debug")
-# Their changes, like those of any role within a trial, are the trial, which has its own line.
-QUIET_ROLES = ("sweep",)
+# Its changes, like those of any role within a trial, are the trial, which has its own line.
+QUIET_ROLE = "suribench.lab.sweep : "
 
 
 class CallbackModule(DefaultCallback):
@@ -58,15 +58,11 @@ class CallbackModule(DefaultCallback):
 
     def _show_success(self, result: Any) -> None:
         self._handle_warnings(result.result)
-        role = result.task._role.get_name(include_role_fqcn=False) if result.task._role else ""
-        quiet = role in QUIET_ROLES or "__sweep_trial" in result.task.get_vars()
+        quiet = result.task.get_name().startswith(QUIET_ROLE) or "__sweep_order" in result.task.get_vars()
         if "say" in result.result:
-            colour = (
-                constants.COLOR_WARN
-                if result.result.get("warn") or result.result.get("status") in ("invalid", "failed")
-                else None
+            self._display.display(
+                result.result["say"], color=constants.COLOR_WARN if result.result.get("warn") else None
             )
-            self._display.display(result.result["say"], color=colour)
         elif result.task.action in DEBUG:
             for shown in result.result.get("results", [result.result]):
                 message = shown.get("msg", "")

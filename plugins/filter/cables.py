@@ -25,7 +25,7 @@ _value: {description: "Each cable's C(sender) and its interface C(source), and C
 
 from collections.abc import Callable
 
-from ..plugin_utils.sweep.pair import HostVars, cables_of
+from ..plugin_utils.design.pair import HostVars, cables_of
 
 
 def cables(receiver: str, hostvars: HostVars) -> list[dict[str, str]]:

@@ -35,7 +35,7 @@ _value:
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..plugin_utils.recipes import read_source, recipe_for
+from ..plugin_utils.suricata.recipes import read_source, recipe_for
 
 
 def compile_recipe(build: Mapping[str, Any], tarball: str, machine: str) -> dict[str, Any]:

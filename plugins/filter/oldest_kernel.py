@@ -24,11 +24,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..plugin_utils.tuning import xdp
-from ..plugin_utils.tuning.profiles import load_profile
+from ..plugin_utils.tuning.profiles import load_tuning
 
 
 def oldest_kernel(name: str, host: Mapping[str, Any], tuning_profiles: Mapping[str, Any] | None = None) -> str:
-    return xdp.oldest_kernel(load_profile(name, tuning_profiles), host) or ""
+    return xdp.oldest_kernel(load_tuning(name, tuning_profiles), host) or ""
 
 
 class FilterModule:

@@ -32,7 +32,7 @@ _value:
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..plugin_utils.builds import resolve_build
+from ..plugin_utils.suricata.builds import resolve_build
 
 
 def resolve_builds(names: list[object], suricata_builds: Mapping[Any, Any] | None) -> list[dict[str, Any]]:

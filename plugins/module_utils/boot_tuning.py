@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import inspect
 import json
 import shutil
-import sys
 from pathlib import Path
 from typing import Any, Mapping
 
 from .errors import HostError
 from .host_tuning import apply_host
+from .own_code import sources
 from .settings import system
 from .settings.irq import bus_device
 from .waiting import wait_until
@@ -71,18 +70,11 @@ def remove() -> None:
 
 def _files(wanted: Mapping[str, Any]) -> dict[Path, str]:
     devices = {nic["name"]: str(bus_device(nic["name"])) for nic in wanted["nics"]}
-    files = {
+    return {
         system.path(_FOLDER, "tuning.json"): json.dumps({"wanted": wanted, "devices": devices}, sort_keys=True),
         system.path(_UNIT): _UNIT_TEXT,
+        **{system.path(_FOLDER, _PACKAGE, path): source for path, source in sources().items()},
     }
-    # Ansible has sent exactly the module_utils that this code imports.
-    prefix = f"{__package__}."
-    for name, module in list(sys.modules.items()):
-        if name.startswith(prefix) and not hasattr(module, "__path__"):
-            files[system.path(_FOLDER, _PACKAGE, f"{name[len(prefix) :].replace('.', '/')}.py")] = inspect.getsource(
-                module
-            )
-    return files
 
 
 def apply_saved() -> None:

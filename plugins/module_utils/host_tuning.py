@@ -20,7 +20,7 @@ from .nic import restored_nic, wanted_nic
 from .settings import system
 from .settings.cpu import wanted_kernel
 from .settings.irq import wanted_irqs
-from .settings.knob import Outcome, Subject, changed_subjects
+from .settings.knob import Changes, Subject, changed_subjects
 from .settings.transmit import wanted_transmit
 
 TEST_LINK = {"quiet": True, "promiscuous": True, "offloads": False, "pause": False}
@@ -44,18 +44,18 @@ def apply_host(wanted: Mapping[str, Any], check_mode: bool = False) -> dict[str,
             f"This host is a container, so {', '.join(asked)} would change the machine that runs it. "
             "Use the Vagrant lab or real hardware."
         )
-    outcome = Outcome()
+    changes = Changes()
     rings = []
     for subject in _subjects(wanted):
-        if check_mode and outcome.after:
+        if check_mode and changes.after:
             subject.overlook_missing()
-        outcome.add(subject.apply(check_mode))
+        changes.add(subject.apply(check_mode))
         rings.append(subject.actual.get("ring.rx"))
     booted = _booted_args()
     missing = [argument for argument in wanted.get("kernel_args") or [] if argument not in booted]
     if missing:
-        outcome.not_applied.append(f"kernel arguments {' '.join(missing)}: the host has not booted with them")
-    return {**outcome.as_result(), "nic_ring": next(filter(None, rings), None)}
+        changes.not_applied.append(f"kernel arguments {' '.join(missing)}: the host has not booted with them")
+    return {**changes.as_result(), "nic_ring": next(filter(None, rings), None)}
 
 
 def compare(wanted: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -73,25 +73,25 @@ def drift(wanted: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 def restore_host(check_mode: bool = False) -> dict[str, Any]:
     """Return every saved original to its place, whichever role or sweep changed it."""
-    outcome = Outcome()
+    changes = Changes()
     names = []
     for name in sorted({*changed_subjects("nic"), *changed_subjects("irqs"), *changed_subjects("transmit")}):
         if system.path("/sys/class/net", name).exists():
             refuse_unsafe(name)
             names.append(name)
         else:
-            outcome.not_applied.append(f"{name}: there is no such interface any more")
+            changes.not_applied.append(f"{name}: there is no such interface any more")
     for name in names:
-        outcome.add(wanted_transmit(name, []).apply(check_mode))
+        changes.add(wanted_transmit(name, []).apply(check_mode))
         # IRQs first, because they vanish if the link goes down; then those of the queues that come back.
-        outcome.add(wanted_irqs(name, []).apply(check_mode))
-        outcome.add(restored_nic(name).apply(check_mode))
+        changes.add(wanted_irqs(name, []).apply(check_mode))
+        changes.add(restored_nic(name).apply(check_mode))
         irqs = wanted_irqs(name, [])
-        outcome.add(irqs.apply(check_mode))
+        changes.add(irqs.apply(check_mode))
         if not check_mode:
             irqs.forget()
-    outcome.add(wanted_kernel({}).apply(check_mode))
-    return outcome.as_result()
+    changes.add(wanted_kernel({}).apply(check_mode))
+    return changes.as_result()
 
 
 def _subjects(wanted: Mapping[str, Any]) -> Iterator[Subject]:

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import mmap
 from pathlib import Path
-from typing import Any, Iterator, Mapping, NamedTuple
+from typing import Any, Iterator, NamedTuple
 
 from .errors import HostError
 from .frames import FIRST_SECOND, LAST_SECOND, PCAP_HEADER, PCAP_RECORD
+from .order import Passes, Stream
 
 try:
     import numpy as np
@@ -30,8 +31,7 @@ class Chunk(NamedTuple):
 
 
 class TraceStream:
-    def __init__(self, folder: Path, files: Mapping[str, str]) -> None:
-        """`files` names the `trace`, its `index` and `sites`, and the `shift`."""
+    def __init__(self, folder: Path, files: Stream) -> None:
         if np is None:
             raise HostError("This host's Python lacks numpy. Install python3-numpy, or run playbooks/provision.yml.")
         with (folder / files["trace"]).open("rb") as trace:
@@ -63,8 +63,7 @@ class TraceStream:
         passes, last = divmod(packets - 1, self.pass_packets)
         return passes * self._pass_us + int(self._times[last])
 
-    def chunks(self, replay: Mapping[str, int], began_us: int = 0) -> Iterator[Chunk]:
-        """A replay's `packets`. Its passes are the copies `first_copy`, that plus `copy_step`, and so on."""
+    def chunks(self, replay: Passes, began_us: int = 0) -> Iterator[Chunk]:
         left, passes, record = replay["packets"], 0, 0
         while left:
             start = int(self._bounds[record])

@@ -54,7 +54,7 @@ def reach(params: Mapping[str, Any]) -> list[str]:
         once.confirm_return(params["kernel"])
         return []
     kernel, arguments = params["kernel"], grub.split_arguments(params["arguments"])
-    home = once.Boot.of(params["home"]["kernel"], params["home"]["kernel_args"])
+    home = once.CommandLine.of(params["home"]["kernel"], params["home"]["kernel_args"])
     if params["state"] == "confirmed":
         once.forget()
         once.confirm(kernel, arguments, home)

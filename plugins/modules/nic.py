@@ -124,7 +124,7 @@ from ..module_utils.errors import HostError
 from ..module_utils.guard import refuse_unsafe
 from ..module_utils.nic import OPTIONS, restored_nic, wanted_nic
 from ..module_utils.settings import system
-from ..module_utils.settings.knob import Outcome
+from ..module_utils.settings.knob import Changes
 
 
 def main() -> None:
@@ -137,16 +137,16 @@ def main() -> None:
         supports_check_mode=True,
     )
     restoring = module.params["state"] == "restored"
-    outcome = Outcome()
+    changes = Changes()
     try:
         for name in module.params["names"]:
             refuse_unsafe(name)
         for name in module.params["names"]:
             nic = restored_nic(name) if restoring else wanted_nic({**module.params, "name": name})
-            outcome.add(nic.apply(module.check_mode))
+            changes.add(nic.apply(module.check_mode))
     except HostError as error:
         module.fail_json(msg=str(error))
-    module.exit_json(ethtool=system.installed("ethtool"), **outcome.as_result())
+    module.exit_json(ethtool=system.installed("ethtool"), **changes.as_result())
 
 
 if __name__ == "__main__":

@@ -5,10 +5,10 @@ DOCUMENTATION = """
 module: reboot_promptly
 short_description: Reboot a Debian or Ubuntu host, and go on as soon as it is back
 description:
-  - This is M(ansible.builtin.reboot), which waits for a new boot id, but it gathers no facts and asks every second.
+  - Like M(ansible.builtin.reboot) it waits for a new boot id, but it gathers no facts and asks every second.
 author: The suribench maintainers (!UNKNOWN)
 options:
-  reboot_command: {description: "The command. With a full path, it is not searched for.", type: str}
+  reboot_command: {description: The command., type: str, default: /sbin/shutdown -r now}
   test_command: {description: A command that succeeds once the host is ready., type: str, default: whoami}
   reboot_timeout: {description: Seconds for the boot and again for O(test_command)., type: int, default: 600}
 """

@@ -53,7 +53,7 @@ from pathlib import Path
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.errors import HostError
-from ..module_utils.installed_builds import describe, filters_are_whole, is_installed
+from ..module_utils.suricata.installed_builds import describe, filters_are_whole, is_installed
 
 
 def main() -> None:

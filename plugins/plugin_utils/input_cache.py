@@ -13,8 +13,8 @@ _PLUGINS = Path(__file__).parents[1]
 _PREPARING_CODE = (
     "module_utils/frames.py",
     "plugin_utils/traffic/*.py",
-    "plugin_utils/rule*.py",
-    "plugin_utils/config/networks.py",
+    "plugin_utils/suricata/*rule*.py",
+    "plugin_utils/suricata/config/networks.py",
 )
 # A file can change twice within one tick of its file system's clock.
 _SETTLED_SECONDS = 2

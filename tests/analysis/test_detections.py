@@ -9,14 +9,14 @@ from analysis.samples import read_csv, trial, write_logs, write_sweep
 from ansible_collections.suribench.lab.analysis.suribench import compare, load, summarize
 from ansible_collections.suribench.lab.analysis.suribench.comparison import comparison_text
 from ansible_collections.suribench.lab.analysis.suribench.logs import add_detections
-from ansible_collections.suribench.lab.analysis.suribench.record import Engine, Signature, Trial
-from ansible_collections.suribench.lab.plugins.plugin_utils.search.steps import next_step
+from ansible_collections.suribench.lab.analysis.suribench.record import EngineReport, Signature, Trial
+from ansible_collections.suribench.lab.plugins.plugin_utils.campaigns.search.choosing import next_probe
 from simulated_sensor import Sensor, run_search, store_searches
 
 
 def fired(alerts, cpu=50, revision=1, dropped=0, version="7.0.10", rejected=(), **details):
     signatures = {str(sid): Signature(count, revision, f"rule {sid}") for sid, count in alerts.items() if count}
-    engine = Engine(version, rejected_rules=list(rejected))
+    engine = EngineReport(version, rejected_rules=list(rejected))
     details = {"signatures": signatures, "engine": engine, **details}
     return trial(dropped=dropped, details=details, alerts=sum(alerts.values()), cpu_percent=cpu, engine_bypassed=0)
 
@@ -162,7 +162,7 @@ def test_the_share_inspected_stands_beside_each_rank(tmp_path):
 
 def test_suricatas_warnings_reach_the_terminal_without_its_standing_advice(tmp_path):
     warnings = ["rx0: AF_PACKET defrag is recommended for IDS", "Invalid value for hash-size, using the default"]
-    cells = [({"size": size}, [trial(details={"engine": Engine(warnings=warnings[:size])})]) for size in (1, 2)]
+    cells = [({"size": size}, [trial(details={"engine": EngineReport(warnings=warnings[:size])})]) for size in (1, 2)]
     text = summarize(write_sweep(tmp_path, cells))
     assert 'Suricata warned with size=2: "Invalid value for hash-size' in text and "recommended" not in text
 
@@ -244,7 +244,7 @@ def test_other_logs_are_compared_by_signature_too(tmp_path):
 
 def searched(folder, trace_packets=1000, **cells):
     """Each cell has a capacity, and the alerts of one signature in a pass of 1,000 packets. Another is thresholded."""
-    searches = {name: [run_search(Sensor(capacity), next_step)] for name, (capacity, __) in cells.items()}
+    searches = {name: [run_search(Sensor(capacity), next_probe)] for name, (capacity, __) in cells.items()}
     for name, (search,) in searches.items():
         for probe in search.probes[1:]:
             alerts = round(probe.measures["sent"] / 1000 * cells[name][1])

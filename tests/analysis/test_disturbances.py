@@ -1,5 +1,5 @@
 import pytest
-from suribench.recorded.faults import disturbance
+from ansible_collections.suribench.lab.plugins.plugin_utils.judge.faults import disturbance
 
 START = {"carrier_changes": {"rx0": "2", "rx1": "4"}}
 

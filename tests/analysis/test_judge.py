@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from analysis.samples import write_sweep
 from ansible_collections.suribench.lab.analysis.suribench import compare, load, summarize
-from ansible_collections.suribench.lab.analysis.suribench.recorded import judge
+from ansible_collections.suribench.lab.plugins.plugin_utils.judge.judge import judge as judge_order
+from ansible_collections.suribench.lab.plugins.plugin_utils.results.pending import read_order
 
 RECORDED = Path(__file__).with_name("recorded")
 
@@ -23,6 +24,10 @@ def recorded(tmp_path_factory):
         return folder
 
     return unpack
+
+
+def judge(folder):
+    return judge_order(read_order(folder), folder)
 
 
 def edit(path, change):
@@ -93,7 +98,7 @@ def test_packets_in_no_counter_make_a_trial_invalid(recorded):
     log.write_text(re.sub(r"(decoder\.pkts .*\| )5000", r"\g<1>4900", log.read_text()))
     (folder / "eve.json").unlink()
     trial = judge(folder)
-    assert (trial.status, trial.reason.startswith("100 of 5,000 packets are in no counter")) == ("invalid", True)
+    assert (trial.status, trial.reason.startswith("100 of the 5,000 packets sent never")) == ("invalid", True)
 
 
 @pytest.mark.parametrize(("pause_s", "status"), [(0, "ok"), (0.5, "invalid")])

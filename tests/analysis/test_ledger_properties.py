@@ -3,7 +3,7 @@
 import pytest
 from ansible_collections.suribench.lab.analysis.suribench.ledger import TERMS, close_ledger
 from ansible_collections.suribench.lab.analysis.suribench.record import Trial
-from ansible_collections.suribench.lab.analysis.suribench.recorded.upstream import add_upstream
+from ansible_collections.suribench.lab.plugins.plugin_utils.judge.upstream import add_upstream
 from hypothesis import given
 from hypothesis import strategies as st
 from seeded import seeded

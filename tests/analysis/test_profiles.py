@@ -6,8 +6,8 @@ import pytest
 from analysis.samples import read_csv, trial, write_sweep
 from ansible_collections.suribench.lab.analysis.suribench import load, summarize
 from ansible_collections.suribench.lab.analysis.suribench.record import InputError
-from ansible_collections.suribench.lab.analysis.suribench.recorded.profile import add_profile
 from ansible_collections.suribench.lab.analysis.suribench.store import write_trial
+from ansible_collections.suribench.lab.plugins.plugin_utils.judge.profile import add_profile
 
 HOSTILE = "=</script><b>Vec<u8>::push</b>"
 FRAMES = [

@@ -1,6 +1,6 @@
 import pytest
 from ansible_collections.suribench.lab.analysis.suribench.record import Trial
-from ansible_collections.suribench.lab.analysis.suribench.recorded import faults, resources
+from ansible_collections.suribench.lab.plugins.plugin_utils.judge import faults, resources
 
 
 def window(times, cpu_s, runtime=()):

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 import suribench
-from ansible_collections.suribench.lab.plugins.plugin_utils.search.steps import next_step
+from ansible_collections.suribench.lab.plugins.plugin_utils.campaigns.search.choosing import next_probe
 from labs import table
 from simulated_sensor import FRAME_BYTES, SETTINGS, Sensor, run_search, store_searches
 from suribench.cli import main
@@ -11,7 +11,7 @@ from suribench.search import Search
 
 
 def searched(folder, **sensors):
-    return store_searches(folder, {name: [run_search(s, next_step) for s in runs] for name, runs in sensors.items()})
+    return store_searches(folder, {name: [run_search(s, next_probe) for s in runs] for name, runs in sensors.items()})
 
 
 def test_the_summary_has_each_rate_with_its_bounds_and_no_probe_in_a_median(tmp_path):
@@ -40,7 +40,7 @@ def test_repetitions_widen_the_bounds(tmp_path):
 
 @pytest.mark.parametrize("kept", [0, 1, 4])
 def test_an_unfinished_search_has_no_rate(tmp_path, kept):
-    cut = Search(SETTINGS, run_search(Sensor(20_000), next_step).probes[:kept])
+    cut = Search(SETTINGS, run_search(Sensor(20_000), next_probe).probes[:kept])
     assert "unfinished" in suribench.summarize(store_searches(tmp_path, {"plain": [cut]}))
     assert table(tmp_path / "summary.csv")[0]["zero_loss_pps"] is None
 
@@ -69,7 +69,7 @@ def test_two_rates_that_are_only_lower_bounds_do_not_pass(tmp_path):
 
 
 def test_a_search_is_not_compared_with_a_sweep(tmp_path):
-    search = run_search(Sensor(50_000), next_step, replace(SETTINGS, max_pps=1000))
+    search = run_search(Sensor(50_000), next_probe, replace(SETTINGS, max_pps=1000))
     folders = [store_searches(tmp_path / name, {"plain": [search]}) for name in "ab"]
     (folders[1] / "sweep.json").write_text('{"format": 1}')
     with pytest.raises(suribench.InputError, match="two of a kind"):

@@ -4,7 +4,7 @@ import pytest
 from analysis.samples import read_csv, trial, trials, write_full_sweep, write_logs, write_sweep
 from ansible_collections.suribench.lab.analysis.suribench import InputError, load, summarize
 from ansible_collections.suribench.lab.analysis.suribench.cli import main
-from ansible_collections.suribench.lab.analysis.suribench.record import Engine, Thread
+from ansible_collections.suribench.lab.analysis.suribench.record import EngineReport, Thread
 from ansible_collections.suribench.lab.analysis.suribench.store import read_trial, write_trial
 
 
@@ -160,7 +160,7 @@ def test_notices_reach_the_terminal_and_the_report(tmp_path):
         ("alerts_discarded", "52 alerts discarded", trial(alerts_discarded=52)),
         ("swapped", "900 pages", trial(swapped_pages=900)),
         ("lost_before_capture", "rx_missed", trial(lost_upstream=9, details={"upstream_losses": {"rx_missed": 9}})),
-        ("profiling", "compiled in", trial(details={"engine": Engine(profiling=True)})),
+        ("profiling", "compiled in", trial(details={"engine": EngineReport(profiling=True)})),
         ("backlog", "4.5 s", trial(shortfalls=["backlog"], drain_s=4.5)),
         ("missed_alerts", "39 of 40", trial(alerts=39, alerts_expected=40)),
         ("uneven_workers", "90%", trial(details={"threads": [Thread("W#01", 100), Thread("W#02", 900)]})),

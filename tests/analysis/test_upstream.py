@@ -1,5 +1,5 @@
 from ansible_collections.suribench.lab.analysis.suribench.record import Trial
-from ansible_collections.suribench.lab.analysis.suribench.recorded.upstream import add_upstream
+from ansible_collections.suribench.lab.plugins.plugin_utils.judge.upstream import add_upstream
 
 
 def counted(decoded=0, **after):

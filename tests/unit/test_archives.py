@@ -7,10 +7,10 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from ansible_collections.suribench.lab.plugins.modules import engine_stage
+from ansible_collections.suribench.lab.plugins.modules import _engine_test as engine_stage
 from ansible_collections.suribench.lab.plugins.plugin_utils.archives import unpack_logs
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
-from ansible_collections.suribench.lab.plugins.plugin_utils.rules import prepare_rules
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.rules import prepare_rules
 from archive_samples import hard_link, link, plain, tarball
 
 COMPILE = Path(__file__).parents[2] / "roles/suricata_build/templates/compile.sh.j2"

@@ -9,8 +9,8 @@ from ansible_collections.suribench.lab.plugins.module_utils.errors import HostEr
 from ansible_collections.suribench.lab.plugins.module_utils.kernel import goal, grub, once
 from ansible_collections.suribench.lab.plugins.module_utils.settings import system
 from ansible_collections.suribench.lab.plugins.modules.boot_once import reach
+from ansible_collections.suribench.lab.plugins.plugin_utils.design.boot import boot_factors, plan_boot
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.boot import boot_factors, plan_boot
 
 OLD, NEW = "6.1.0-28-amd64", "6.12.43+deb12-amd64"
 DEBIAN = """\

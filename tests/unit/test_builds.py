@@ -4,9 +4,9 @@ import tarfile
 
 import pytest
 from ansible_collections.suribench.lab.plugins.filter.resolve_builds import resolve_builds
-from ansible_collections.suribench.lab.plugins.plugin_utils.builds import resolve_build
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
-from ansible_collections.suribench.lab.plugins.plugin_utils.recipes import Source, read_source, recipe_for
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.builds import resolve_build
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.recipes import Source, read_source, recipe_for
 
 DIGEST = "ab" * 32
 

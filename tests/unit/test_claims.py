@@ -5,7 +5,7 @@ import pytest
 from ansible_collections.suribench.lab.plugins.module_utils.errors import HostError
 from ansible_collections.suribench.lab.plugins.module_utils.trial import claim, processes
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.claims import claim_folder, gives_way, this_run
+from ansible_collections.suribench.lab.plugins.plugin_utils.results.claims import claim_folder, gives_way, this_run
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 from ansible_collections.suribench.lab.plugins.plugin_utils import plain_yaml
-from ansible_collections.suribench.lab.plugins.plugin_utils.config import compose, settings, tree
-from ansible_collections.suribench.lab.plugins.plugin_utils.config.base import parse_config
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.config import compose, settings, tree
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.config.base import parse_config
 
 STOCK = """%YAML 1.1
 ---

@@ -10,8 +10,9 @@ from ipaddress import ip_address
 from pathlib import Path
 
 import pytest
-from ansible_collections.suribench.lab.plugins.module_utils import bpf, xdp
+from ansible_collections.suribench.lab.plugins.module_utils import bpf
 from ansible_collections.suribench.lab.plugins.module_utils.errors import HostError
+from ansible_collections.suribench.lab.plugins.module_utils.suricata import xdp
 
 SOURCES = Path(__file__).parents[2] / "roles/suricata_build/files/ebpf"
 DROP, PASS, REDIRECT = 1, 2, 4

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 from ansible_collections.suribench.lab.plugins.module_utils.errors import HostError
-from ansible_collections.suribench.lab.plugins.module_utils.installed_builds import (
+from ansible_collections.suribench.lab.plugins.module_utils.suricata.installed_builds import (
     describe,
     filters_are_whole,
     is_installed,

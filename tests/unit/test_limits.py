@@ -8,11 +8,11 @@ import pytest
 from analysis.samples import counters, eve_record, replay_log, stats_record
 from ansible_collections.suribench.lab.analysis.suribench import InputError as LogError
 from ansible_collections.suribench.lab.analysis.suribench.logs import files, trial_from_logs
-from ansible_collections.suribench.lab.plugins.plugin_utils import rule_files
-from ansible_collections.suribench.lab.plugins.plugin_utils.config.sensor import read_sensor
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
 from ansible_collections.suribench.lab.plugins.plugin_utils.matrix.file import read_matrix
-from ansible_collections.suribench.lab.plugins.plugin_utils.rules import prepare_rules
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata import rule_files
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.config.sensor import read_sensor
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.rules import prepare_rules
 from ansible_collections.suribench.lab.plugins.plugin_utils.traffic import capture
 from ansible_collections.suribench.lab.plugins.plugin_utils.traffic.trace import prepare_trace
 from archive_samples import hard_link, plain, tarball

@@ -6,10 +6,10 @@ from collections import Counter
 
 import pytest
 from ansible_collections.suribench.lab.plugins.plugin_utils import plain_yaml
-from ansible_collections.suribench.lab.plugins.plugin_utils.config.base import parse_config
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
 from ansible_collections.suribench.lab.plugins.plugin_utils.matrix.factors import FACTORS, cell_id, factor_value
 from ansible_collections.suribench.lab.plugins.plugin_utils.matrix.file import SHIPPED, read_matrix
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.config.base import parse_config
 from hypothesis import given
 from hypothesis import strategies as st
 from seeded import seeded

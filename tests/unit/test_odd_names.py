@@ -4,7 +4,7 @@ import json
 
 import pytest
 from ansible_collections.suribench.lab.plugins.plugin_utils.matrix.file import find_matrix, read_matrix
-from ansible_collections.suribench.lab.plugins.plugin_utils.rules import prepare_rules
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.rules import prepare_rules
 from labs import ROOT, Lab
 
 RULE = b"alert ip any any -> any any (sid:1;)\n"

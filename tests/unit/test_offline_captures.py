@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 from ansible.module_utils.testing import patch_module_args
-from ansible_collections.suribench.lab.plugins.modules import offline_captures
+from ansible_collections.suribench.lab.plugins.modules import _offline_captures as offline_captures
 from packet_samples import ethernet, ip, pcap
 from unit.stream_samples import Sender, records_of
 
@@ -21,7 +21,7 @@ def run(sender, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(offline_captures, "TRACES", tmp_path)
 
     def run():
-        captures = {"joined": {"stream": sender.files, "replays": REPLAYS, "bytes": 1000}}
+        captures = [{"name": "joined", "stream": sender.files, "replays": REPLAYS, "bytes": 1000}]
         with patch_module_args({"captures": captures}), pytest.raises(SystemExit):
             offline_captures.main()
         return json.loads(capsys.readouterr().out)

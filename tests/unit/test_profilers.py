@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from ansible_collections.suribench.lab.plugins.module_utils.errors import HostError
 from ansible_collections.suribench.lab.plugins.module_utils.perf import programs, symbols
-from ansible_collections.suribench.lab.plugins.module_utils.perf.events import Frame, read_events
+from ansible_collections.suribench.lab.plugins.module_utils.perf.events import RawFrame, read_events
 from ansible_collections.suribench.lab.plugins.module_utils.perf.programs import locate
 from ansible_collections.suribench.lab.plugins.module_utils.perf.waits import Waits
 from ansible_collections.suribench.lab.plugins.module_utils.trial import profilers
@@ -158,7 +158,7 @@ def test_lost_events_spoil_the_profile(summarize, kind):
 def test_an_address_beyond_a_functions_end_does_not_get_its_name(symbol, offset, name, monkeypatch, tmp_path):
     monkeypatch.setattr(symbols, "DEBUG_FILES", tmp_path)
     symbols.read_symbols.cache_clear()
-    assert symbols.name_frame(Frame(symbol, offset, LIBC)) == ("libc.so.6", name)
+    assert symbols.name_frame(RawFrame(symbol, offset, LIBC)) == ("libc.so.6", name)
 
 
 def test_the_real_perf_is_found_behind_a_wrapper_and_must_work(tmp_path, monkeypatch):

@@ -42,7 +42,7 @@ def feed(tmp_path, monkeypatch):
         (programs / "tcpreplay").write_text(f"#!{sys.executable} -S\nFOLDER, DIES_IN = '{parts}', {dies_in}{STAND_IN}")
         (programs / "tcpreplay").chmod(0o755)
         replay = {"packets": packets, "first_copy": 0, "copy_step": 1, "pace": pace, "timer": "nano", "args": []}
-        status = tcpreplay._feed(sender.stream, replay, "absent", 0, {0}, logs / "tcpreplay-1.log", lambda: None)
+        status = tcpreplay._feed(sender.stream, replay, "absent", 0, {0}, 1, logs / "tcpreplay-1.log", lambda: None)
         sent = [frames_of(part) for part in sorted(parts.iterdir())]
         flat = [frame for part in sent for frame in part]
         assert flat == sender.frames(len(flat))

@@ -32,15 +32,15 @@ def trace_of(tmp_path):
 
 def test_each_replay_and_loop_has_a_copy_of_its_own(builtin):
     result = plan(builtin, load=3, loops=2)
-    assert [(replay.first_copy, replay.copy_step) for replay in result.replays] == [(0, 3), (1, 3), (2, 3)]
-    assert (result.copies, result.replays[2].args, result.replays[2].packets) == (6, ["--pps=1000"], 40_000)
+    assert [(replay["first_copy"], replay["copy_step"]) for replay in result.replays] == [(0, 3), (1, 3), (2, 3)]
+    assert (result.copies, result.replays[2]["args"], result.replays[2]["packets"]) == (6, ["--pps=1000"], 40_000)
     assert (result.packets, result.bytes, result.seconds, result.wanted_pps) == (120_000, 6 * builtin.bytes, 40, 3000)
     assert (result.canaries, result.canaries_at_most, result.flows_reused) == (240, 240, False)
 
 
 def test_shared_flows_have_no_known_alert_count(builtin):
     result = plan(builtin, load=2, loops=3, flows="shared")
-    assert [(replay.first_copy, replay.copy_step) for replay in result.replays] == [(0, 0)] * 2
+    assert [(replay["first_copy"], replay["copy_step"]) for replay in result.replays] == [(0, 0)] * 2
     assert (result.copies, result.packets, result.canaries, result.flows_reused) == (1, 120_000, None, True)
     assert plan(builtin, flows="shared").canaries == 40
 
@@ -74,17 +74,17 @@ def test_a_duration_becomes_a_packet_limit(trace_of, rate, duration, expected):
     result = plan(trace_of(), rate=rate, duration=duration)
     assert (result.packets, result.bytes, result.seconds) == pytest.approx(expected)
     (replay,) = result.replays
-    assert (replay.pace, replay.args, replay.packets) == (rate[0], [f"--{rate[0]}={rate[1]}"], expected[0])
+    assert (replay["pace"], replay["args"], replay["packets"]) == (rate[0], [f"--{rate[0]}={rate[1]}"], expected[0])
     assert result.canaries is None
 
 
 def test_evenly_spaced_packets_are_sent_at_a_fixed_rate(builtin):
     replay = plan(builtin, rate=("multiplier", 3)).replays[0]
-    assert (replay.pace, replay.args, replay.timer) == ("pps", ["--pps=15000.0"], "nano")
+    assert (replay["pace"], replay["args"], replay["timer"]) == ("pps", ["--pps=15000.0"], "nano")
 
 
 def test_only_a_fast_replay_by_timestamps_spins(trace_of):
-    assert [plan(trace_of(), rate=("multiplier", speed)).replays[0].timer for speed in (1, 1000)] == ["nano", "gtod"]
+    assert [plan(trace_of(), rate=("multiplier", speed)).replays[0]["timer"] for speed in (1, 1000)] == ["nano", "gtod"]
 
 
 @pytest.mark.parametrize(("times", "cause"), [((0, 1, 2, 10**13), "gap of 116 days"), ((5, 5, 5, 5), "same timestamp")])

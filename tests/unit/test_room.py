@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 from ansible_collections.suribench.lab.analysis.suribench.record import Trial
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.room import Room
+from ansible_collections.suribench.lab.plugins.plugin_utils.results.room import Room
 
 CELLS = [SimpleNamespace(id="c", traffic={"seconds": 60})]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
-from ansible_collections.suribench.lab.plugins.plugin_utils.rules import prepare_rules
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.rules import prepare_rules
 
 
 def rule(sid, options=""):

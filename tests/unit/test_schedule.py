@@ -1,18 +1,20 @@
-"""Whole sweeps through the dispatcher, with made-up trials in a real results folder."""
+"""Whole sweeps through the campaign, with made-up trials in a real results folder."""
 
+import json
 import random
 from collections import Counter
-from pathlib import Path
+from dataclasses import asdict
 from types import SimpleNamespace
 
 import pytest
 from ansible_collections.suribench.lab.analysis.suribench.record import Trial
 from ansible_collections.suribench.lab.analysis.suribench.stopping import Rule
-from ansible_collections.suribench.lab.analysis.suribench.store import read_trials, write_trial
+from ansible_collections.suribench.lab.analysis.suribench.store import read_trial, read_trials
+from ansible_collections.suribench.lab.plugins.plugin_utils.campaigns import run as running
+from ansible_collections.suribench.lab.plugins.plugin_utils.campaigns.sweep.campaign import Sweep
+from ansible_collections.suribench.lab.plugins.plugin_utils.design.boot import Boot
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep import dispatch
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.boot import Boot
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.dispatch import Dispatcher
+from campaigns import begin, commit, take_turn
 
 OUT_OF_MEMORY = -1
 DISTURBED = -2
@@ -21,12 +23,11 @@ ADAPTIVE = (20, Rule(6, 0.02))
 
 @pytest.fixture(autouse=True)
 def no_hosts(monkeypatch):
-    monkeypatch.setattr(dispatch, "standing_boot", lambda hosts: Boot("6.12", ()))
-    monkeypatch.setattr(dispatch, "store_trial", write_trial)
+    monkeypatch.setattr(running, "standing_boot", lambda hosts: Boot("6.12", ()))
 
 
 def design(demands, pair, seed, arguments):
-    experiments = [
+    cells = [
         SimpleNamespace(
             **dict(
                 zip(("repetitions", "stopping"), demand if isinstance(demand, tuple) else (demand, None), strict=True)
@@ -42,7 +43,7 @@ def design(demands, pair, seed, arguments):
     ]
     hosts = SimpleNamespace(receiver=pair, sender="s", senders=["s"], shared_kernel=False)
     return SimpleNamespace(
-        experiments=experiments, hosts=hosts, plan=SimpleNamespace(matrix=SimpleNamespace(seed=seed))
+        cells={cell.id: cell for cell in cells}, hosts=hosts, plan=SimpleNamespace(matrix=SimpleNamespace(seed=seed))
     )
 
 
@@ -54,30 +55,28 @@ def sweep(folder, demands, pairs="A", *, decoded=steady, dies=(), stop_after=Non
     """Pairs take random turns. `decoded` gives None for an invalid trial; `dies` is (pair, after how many trials)."""
     designs = {pair: design(demands, pair, seed, arguments) for pair in pairs}
     dice, began = random.Random(seed), f"run {len(read_trials(folder))}"
-    dispatcher = Dispatcher(designs[pairs[0]], list(pairs), folder, read_trials(folder), began, 3, 0)
-    dispatcher.settle()
+    state = begin(Sweep, designs[pairs[0]], pairs, folder, began)
     run = SimpleNamespace(orders=[], lines=[])
     batches = {pair: [] for pair in pairs}
     while batches and len(run.orders) != stop_after:
         pair = dice.choice(list(batches))
         if not batches[pair]:
-            run.lines += dispatcher.drop_lost(list(batches)) + dispatcher.drop_if_busy(pair)
-            if dispatcher.is_finished or pair in dispatcher.lost or dispatcher.refusal:
+            turn, batches[pair] = take_turn(state, designs[pair], batches)
+            run.lines += turn.warnings
+            if turn.done:
                 del batches[pair]
-            else:
-                batches[pair] = dispatcher.orders(designs[pair])
         elif (pair, sum(order["receiver"] == pair for order in run.orders)) == dies:
             del batches[pair]
         else:
             run.orders.append(order := batches[pair].pop(0))
-            run.lines.append(dispatcher.note(stored(order, decoded(order))))
+            run.lines.append("\n".join(commit(state, order, trial_of(order, decoded(order)))))
     if stop_after is None:
-        dispatcher.settle()
-    run.refusal = dispatcher.refusal
+        state.campaign._settle()
+    run.refusal = state.campaign.refusal
     return run
 
 
-def stored(order, decoded):
+def trial_of(order, decoded):
     trial = Trial(
         **{name: order[name] for name in ("id", "factors", "cell", "repetition", "attempt", "receiver", "run")}
     )
@@ -87,9 +86,6 @@ def stored(order, decoded):
         trial.status, trial.out_of_memory = "failed", True
     if decoded == DISTURBED:
         trial.status, trial.disturbed = "invalid", True
-    folder = Path(order["folder"]).with_name(trial.id)
-    folder.mkdir(parents=True)
-    write_trial(trial, folder)
     return trial
 
 
@@ -238,3 +234,24 @@ def test_the_mix_survives_failures_losses_and_interruptions(tmp_path, seed):
     assert len({tuple(mix.count(pair) / len(mix) for pair in "ABC") for mix in found.values()}) == 1, found
     for number, demand in enumerate(demands):
         assert len(found[f"c{number}"]) >= (6 if demand == ADAPTIVE else demand)
+
+
+def test_setting_a_trial_aside_and_counting_it_again_leave_its_record_as_it_was(tmp_path):
+    sweep(tmp_path, [6] * 2, "AB", decoded=lambda o: None if (o["cell"], o["repetition"]) == ("c1", 4) else 1000)
+    (aside,) = [trial for trial in read_trials(tmp_path) if trial.cause == "set_aside"]
+    assert read_trial(tmp_path / "trials" / aside.id).status == "ok"
+    records = {file: file.read_bytes() for file in tmp_path.glob("trials/*/trial.json")}
+    sweep(tmp_path, [6] * 2, "AB")
+    assert records == {file: file.read_bytes() for file in records}
+    assert not [trial for trial in read_trials(tmp_path) if trial.cause]
+
+
+def test_a_trial_that_release_0_1_set_aside_stays_so_until_it_counts_again(tmp_path):
+    sweep(tmp_path, [6] * 2, "AB", decoded=lambda o: None if (o["cell"], o["repetition"]) == ("c1", 4) else 1000)
+    for trial in read_trials(tmp_path):
+        record = {name: value for name, value in asdict(trial).items() if name not in ("cause", "in_force")}
+        (tmp_path / "trials" / trial.id / "trial.json").write_text(json.dumps({"format": 1, **record}))
+    (tmp_path / "sweep.json").write_text('{"format": 1}')
+    assert mixes(tmp_path) == {"c0": "AAABBB", "c1": "AABB"}
+    assert len(sweep(tmp_path, [6] * 2, "AB").orders) == 1
+    assert set(mixes(tmp_path).values()) == {"AAABBB"}

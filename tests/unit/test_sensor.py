@@ -11,20 +11,21 @@ from types import SimpleNamespace
 import jinja2
 import pytest
 from ansible.plugins.filter.core import FilterModule as CoreFilters
-from ansible_collections.suribench.lab.analysis.suribench.record import Engine
+from ansible_collections.suribench.lab.analysis.suribench.record import EngineReport
 from ansible_collections.suribench.lab.analysis.suribench.report.sensor import sensor_section
 from ansible_collections.suribench.lab.plugins.module_utils.frames import SOURCE_MAC
 from ansible_collections.suribench.lab.plugins.module_utils.settings import system
-from ansible_collections.suribench.lab.plugins.module_utils.trial import suricata
+from ansible_collections.suribench.lab.plugins.module_utils.suricata import process as suricata
 from ansible_collections.suribench.lab.plugins.module_utils.trial.folders import DATA, RULES
-from ansible_collections.suribench.lab.plugins.plugin_utils.config.base import parse_config
-from ansible_collections.suribench.lab.plugins.plugin_utils.config.tree import get, leaves
+from ansible_collections.suribench.lab.plugins.plugin_utils.design.design import Design
+from ansible_collections.suribench.lab.plugins.plugin_utils.design.design import fit as fit_plan
+from ansible_collections.suribench.lab.plugins.plugin_utils.design.hosts import Hosts
+from ansible_collections.suribench.lab.plugins.plugin_utils.design.plan import Site, make_plan
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
 from ansible_collections.suribench.lab.plugins.plugin_utils.matrix.file import read_matrix
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep import provenance
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.design import Designer
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.hosts import Hosts
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.plan import make_plan
+from ansible_collections.suribench.lab.plugins.plugin_utils.results import provenance
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.config.base import parse_config
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.config.tree import get, leaves
 from fake_host import FakeHost
 from packet_samples import ethernet, ip, pcap
 
@@ -83,12 +84,12 @@ def fit(facts, tmp_path, tmp_path_factory):
             (tmp_path / "copy" / name).write_text(data)
         (tmp_path / "own.pcap").write_bytes(pcap([ethernet(ip())] * 10))
         (tmp_path / "m.yml").write_text(f"matrix: {{base_config: {LABEL}, trace: {trace}, loops: 1, {factors}}}")
-        site = {"tuning": "none", "tuning_profiles": {}, "builds": {}, "cache": tmp_path_factory.getbasetemp() / "own"}
+        site = Site(tmp_path_factory.getbasetemp() / "own")
         plan = make_plan(read_matrix(tmp_path / "m.yml"), site)
-        hosts = Hosts("r", "s", {"r": facts, "s": facts}, {"package": BUILD}, {}, False, False, [])
-        design = Designer(plan, hosts, template().render).run()
-        (cell,) = design.experiments
-        record = provenance.describe(design, defaultdict(Engine))
+        hosts = Hosts("r", ["s"], {"r": facts, "s": facts}, {"package": BUILD}, {}, False, False, [])
+        design = fit_plan(plan, Design(plan, hosts), template().render)
+        (cell,) = design.cells.values()
+        record = provenance.describe(design, defaultdict(EngineReport))
         return SimpleNamespace(
             plan=plan,
             cell=cell,

@@ -1,10 +1,10 @@
 """The pieces that read a user's own configuration: its copied folder, its networks and its secrets."""
 
 import pytest
-from ansible_collections.suribench.lab.plugins.plugin_utils.config.base import parse_config
-from ansible_collections.suribench.lab.plugins.plugin_utils.config.copy_folder import CopiedFolder
-from ansible_collections.suribench.lab.plugins.plugin_utils.config.networks import flatten_group, networks_in
-from ansible_collections.suribench.lab.plugins.plugin_utils.config.secrets import without_secrets
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.config.base import parse_config
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.config.copy_folder import CopiedFolder
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.config.networks import flatten_group, networks_in
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.config.secrets import without_secrets
 
 
 @pytest.fixture

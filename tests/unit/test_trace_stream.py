@@ -2,7 +2,6 @@
 
 import struct
 import tracemalloc
-from dataclasses import asdict
 from ipaddress import ip_address, ip_network
 
 import pytest
@@ -34,7 +33,7 @@ def test_no_flow_repeats_over_passes_and_replays(tmp_path):
     flows = [
         frozenset((frame[26:30], frame[30:34]))
         for replay in plan.replays
-        for frame in sender.frames(replay.packets, replay.first_copy, replay.copy_step)
+        for frame in sender.frames(replay["packets"], replay["first_copy"], replay["copy_step"])
     ]
     assert len(set(flows)) == len(flows) == plan.packets == 120_000
 
@@ -43,7 +42,7 @@ def test_shared_flows_are_the_capture_again_and_again(tmp_path):
     sender = Sender(tmp_path, talk(PAIRS))
     plan = plan_replay(sender.trace, load=2, flows="shared", rate=("pps", 1000), loops=4, duration=None)
     for replay in plan.replays:
-        assert sender.frames(replay.packets, replay.first_copy, replay.copy_step) == talk(PAIRS) * 4
+        assert sender.frames(replay["packets"], replay["first_copy"], replay["copy_step"]) == talk(PAIRS) * 4
 
 
 def test_ten_gigabits_for_a_minute_fit_the_addresses_of_an_ordinary_network(tmp_path):
@@ -92,7 +91,7 @@ def test_the_stream_holds_the_packets_bytes_and_time_that_were_planned(tmp_path,
     frames = [ethernet(ip(data=bytes(size))) for size in (10, 700, 30, 1400)]
     sender = Sender(tmp_path, pcap(frames, [0, 100_000, 600_000, 1_000_000]))
     plan = plan_replay(sender.trace, load=1, flows="distinct", rate=("multiplier", 1), loops=None, duration=duration)
-    chunks = list(sender.stream.chunks(asdict(plan.replays[0])))
+    chunks = list(sender.stream.chunks(plan.replays[0]))
     times, sent = zip(*sender.records(plan.packets), strict=True)
     assert (sum(chunk.packets for chunk in chunks), sum(map(len, sent))) == (plan.packets, plan.bytes)
     assert list(times) == sorted(times)

@@ -18,7 +18,7 @@ LIMITS = ("memory", "cpus", "swappiness")
 SAME_WORK_TOLERANCE = 0.01
 
 
-class Shift(NamedTuple):
+class Excess(NamedTuple):
     """A difference and its 95% interval in the measure's unit, and as a percentage of bare metal's median."""
 
     amount: float = nan
@@ -41,16 +41,16 @@ class Overhead:
         return self._shared("host_memory_mib", "setup_memory_mib")
 
     @cached_property
-    def cpu(self) -> Shift:
+    def cpu(self) -> Excess:
         """Unknown unless both did the same work: an engine that drops packets spends no CPU on them."""
-        return self._shift(self.cpu_measure) if self.bare and same_work(self.cell, self.bare) else Shift()
+        return self._shift(self.cpu_measure) if self.bare and same_work(self.cell, self.bare) else Excess()
 
     @cached_property
-    def cpu_per_packet(self) -> Shift:
+    def cpu_per_packet(self) -> Excess:
         return self._shift(self.cpu_measure and self.cpu_measure + PER_PACKET)
 
     @cached_property
-    def memory(self) -> Shift:
+    def memory(self) -> Excess:
         return self._shift(self.memory_measure)
 
     def _shared(self, *measures: str) -> str | None:
@@ -58,11 +58,11 @@ class Overhead:
             return None
         return next((name for name in measures if self.cell.knows(name) and self.bare.knows(name)), None)
 
-    def _shift(self, measure: str | None) -> Shift:
+    def _shift(self, measure: str | None) -> Excess:
         if self.bare is None or measure is None:
-            return Shift()
+            return Excess()
         amount, low, high = shift(self.bare.sample(measure), self.cell.sample(measure))
-        return Shift(amount, low, high, 100 * amount / (self.bare.median(measure) or nan))
+        return Excess(amount, low, high, 100 * amount / (self.bare.median(measure) or nan))
 
 
 def overheads(cells: Sequence[Cell]) -> dict[Cell, Overhead]:

@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
+from ..profile_file import FILE, PERF_ITSELF, packet_calls
 from ..record import InputError, Trial
-from ..recorded.profile import FILE, PERF_ITSELF, packet_calls
 from ..store import read_versioned
 from .cell import Cell
 

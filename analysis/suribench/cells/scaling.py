@@ -13,7 +13,7 @@ from .factors import alike, levels
 THREAD_FACTORS = ("capture_threads", "worker_threads")
 
 
-class Step(NamedTuple):
+class Speedup(NamedTuple):
     """A cell beside `fewest`, the one with the fewest threads and otherwise equal factors."""
 
     fewest: Cell
@@ -23,11 +23,11 @@ class Step(NamedTuple):
     capped: bool | None
 
 
-def scaling(cells: Sequence[Cell]) -> dict[Cell, Step]:
+def scaling(cells: Sequence[Cell]) -> dict[Cell, Speedup]:
     """Of every cell that has a peer with other thread counts; peers follow each other, the fewest threads first."""
     # Unless the matrix names them, a tuning profile's receive queues follow the threads.
     following = [] if any("rss_queues" in cell.overrides for cell in cells) else ["rss_queues"]
-    steps: dict[Cell, Step] = {}
+    steps: dict[Cell, Speedup] = {}
     for peers in alike(filter(_threads, cells), but=(*THREAD_FACTORS, *following)):
         for accelerator in dict.fromkeys(cell.accelerator for cell in peers if cell.results):
             family = [cell for cell in peers if cell.accelerator == accelerator or not cell.results]
@@ -37,12 +37,12 @@ def scaling(cells: Sequence[Cell]) -> dict[Cell, Step]:
     return steps
 
 
-def _step(cell: Cell, fewest: Cell) -> Step:
+def _step(cell: Cell, fewest: Cell) -> Speedup:
     rate, reference = (nan if each.out_of_memory else each.median(DECODED_PPS) for each in (cell, fewest))
     loss = cell.median("loss_percent")
     kept_up = loss <= EFFECT.loss_points and not EFFECT.hides_overload(cell)
     capped = None if isnan(rate) or isnan(loss) or cell.offline else kept_up
-    return Step(fewest, _threads(cell), rate / (reference or nan), capped)
+    return Speedup(fewest, _threads(cell), rate / (reference or nan), capped)
 
 
 def _threads(cell: Cell) -> int:

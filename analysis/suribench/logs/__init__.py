@@ -3,12 +3,12 @@
 from .console import parse_console, read_console
 from .counters import Counters, read_counters
 from .detections import add_detections
-from .tcpreplay import Replay, parse_tcpreplay, read_tcpreplay
+from .tcpreplay import ReplayLog, parse_tcpreplay, read_tcpreplay
 from .trial import trial_from_logs
 
 __all__ = [
     "Counters",
-    "Replay",
+    "ReplayLog",
     "add_detections",
     "parse_console",
     "parse_tcpreplay",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from ..record import Engine
+from ..record import EngineReport
 from .files import read_text
 
 BANNER = "This is Suricata version "
@@ -29,14 +29,14 @@ FILTER_FAILED = re.compile(
 )
 
 
-def read_console(path: Path | str) -> Engine:
+def read_console(path: Path | str) -> EngineReport:
     return parse_console(read_text(Path(path)))
 
 
-def parse_console(text: str) -> Engine:
+def parse_console(text: str) -> EngineReport:
     """Describe the last run in the text."""
     __, banner, run = COLOUR.sub("", text).rpartition(BANNER)
-    engine = Engine(version=version[1] if banner and (version := VERSION.match(run)) else None)
+    engine = EngineReport(version=version[1] if banner and (version := VERSION.match(run)) else None)
     if counts := RULE_COUNTS.findall(run):
         engine.rules_loaded, engine.rules_rejected = map(int, counts[-1])
     if stated := PROFILING.search(text):
@@ -51,7 +51,7 @@ def parse_console(text: str) -> Engine:
     return engine
 
 
-def _sort_problems(engine: Engine, messages: list[str]) -> None:
+def _sort_problems(engine: EngineReport, messages: list[str]) -> None:
     """Suricata gives the reason for rejecting a rule in the message before the rule itself."""
     warnings: list[str] = []
     reason_is_pending = False

@@ -20,7 +20,7 @@ TAIL_BYTES = 1 << 16
 
 
 @dataclass
-class Replay:
+class ReplayLog:
     """Without `complete`, tcpreplay died before its summary, and the counts are those of its last progress line."""
 
     complete: bool = False
@@ -30,30 +30,30 @@ class Replay:
     failed: int = 0
 
 
-def read_tcpreplay(path: Path | str) -> Replay:
+def read_tcpreplay(path: Path | str) -> ReplayLog:
     return parse_tcpreplay(read_tail(Path(path), TAIL_BYTES))
 
 
-def read_replay(path: Path) -> Replay:
+def read_replay(path: Path) -> ReplayLog:
     """With the processes that took over from the first, whose logs are named as in tcpreplay-1.part2.log."""
     names = (path.with_suffix(f".part{number}.log") for number in count(2))
     parts = [read_tcpreplay(log) for log in (path, *takewhile(Path.exists, names))]
     totals = (sum(getattr(part, name) for part in parts) for name in ("sent", "bytes", "seconds", "failed"))
-    return Replay(all(part.complete for part in parts), *totals)
+    return ReplayLog(all(part.complete for part in parts), *totals)
 
 
-def parse_tcpreplay(text: str) -> Replay:
+def parse_tcpreplay(text: str) -> ReplayLog:
     """Read the last summary; `--stats` prints earlier ones along the way."""
     summaries = list(ACTUAL.finditer(text))
     if not summaries:
-        return Replay()
+        return ReplayLog()
     actual = summaries[-1]
     rest = text[actual.end() :]
     sent, seconds = int(actual[1]), float(actual[3])
     # From one second up, the time is cut to two decimals; the rate keeps the precision.
     if (rated := RATED.search(rest)) and float(rated[1]) >= 100:
         seconds = sent / float(rated[1])
-    return Replay(
+    return ReplayLog(
         complete=bool(FAILED.search(rest)),
         sent=sent,
         bytes=int(actual[2]),

@@ -7,11 +7,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..ledger import close_ledger
-from ..record import Engine, FactorValue, Trial
+from ..record import EngineReport, FactorValue, Trial
 from .console import read_console
 from .counters import Counters, read_counters
 from .files import plain_name
-from .tcpreplay import LATER_PART, Replay, read_replay
+from .tcpreplay import LATER_PART, ReplayLog, read_replay
 
 COUNTER_LOGS = ("eve.json", "stats.log")
 # In a probe of a search: the last record before its traffic.
@@ -64,10 +64,12 @@ def trial_from_logs(
     return trial
 
 
-def _engine(paths: list[Path]) -> Engine:
+def _engine(paths: list[Path]) -> EngineReport:
     # A daemon's console holds little more than the banner, so take the log that tells most.
     engines = map(read_console, paths)
-    return max(engines, key=lambda e: (e.rules_loaded is not None, bool(e.version), len(e.warnings)), default=Engine())
+    return max(
+        engines, key=lambda e: (e.rules_loaded is not None, bool(e.version), len(e.warnings)), default=EngineReport()
+    )
 
 
 def _best_counters(paths: list[Path]) -> Counters:
@@ -81,7 +83,7 @@ def _best_counters(paths: list[Path]) -> Counters:
     return best
 
 
-def _add_replays(trial: Trial, replays: list[Replay]) -> None:
+def _add_replays(trial: Trial, replays: list[ReplayLog]) -> None:
     if not replays:
         return
     if not all(replay.complete for replay in replays):

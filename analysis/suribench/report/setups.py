@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import isnan
 
 from ..cells.cell import BACKLOG, Cell
-from ..cells.overhead import Overhead, Shift, limits_lacking, same_packets, same_work
+from ..cells.overhead import Excess, Overhead, limits_lacking, same_packets, same_work
 from ..experiment import Experiment
 from ..text import listed, number
 from .plot import TIME_AXIS, Figure, View, curve_trace, panel_layout
@@ -81,7 +81,7 @@ def _unequal_work(overhead: Overhead, bare: Cell) -> str:
     return text if isnan(percent) else f"{text}, {percent:+,.0f}% CPU per packet"
 
 
-def _shift_entry(shift: Shift) -> Entry:
+def _shift_entry(shift: Excess) -> Entry:
     if isnan(shift.amount):
         return Entry("")
     percent = "" if isnan(shift.percent) else f", {round(shift.percent):+,d}%"

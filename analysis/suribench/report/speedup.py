@@ -7,7 +7,7 @@ from math import isnan
 from ..cells.cell import DECODED_PPS, Cell
 from ..cells.effects import TITLES
 from ..cells.factors import label, levels, marked, telling
-from ..cells.scaling import THREAD_FACTORS, Step
+from ..cells.scaling import THREAD_FACTORS, Speedup
 from ..cells.threads import balance
 from ..experiment import Experiment
 from ..text import number
@@ -35,7 +35,7 @@ def speedup_section(experiment: Experiment) -> Section:
     return Section("speedup", "Speed-up against threads", [table], [_figure(experiment, steps)])
 
 
-def _row(cell: Cell, step: Step) -> dict[str, Entry]:
+def _row(cell: Cell, step: Speedup) -> dict[str, Entry]:
     started = cell.sample("threads_started")
     wrong = started[started != step.threads]
     shared = balance(cell)
@@ -58,7 +58,7 @@ def _row(cell: Cell, step: Step) -> dict[str, Entry]:
     }
 
 
-def _figure(experiment: Experiment, steps: dict[Cell, Step]) -> Figure:
+def _figure(experiment: Experiment, steps: dict[Cell, Speedup]) -> Figure:
     drawn = [cell for cell, step in steps.items() if not isnan(step.speedup)]
     others = [name for name in experiment.varying if name not in THREAD_FACTORS]
     references = list(dict.fromkeys(steps[cell].fewest for cell in drawn))
@@ -78,7 +78,7 @@ def _figure(experiment: Experiment, steps: dict[Cell, Step]) -> Figure:
     return Figure("scaling", "Speed-up and CPU", caption, [_view(name, lines, steps) for name, lines in pages])
 
 
-def _view(name: str, lines: list[tuple[str, list[Cell]]], steps: dict[Cell, Step]) -> View:
+def _view(name: str, lines: list[tuple[str, list[Cell]]], steps: dict[Cell, Speedup]) -> View:
     data = []
     for index, (line, cells) in enumerate(lines):
         style = marker_style(index, hollow=[bool(steps[cell].capped) for cell in cells])

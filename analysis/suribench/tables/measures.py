@@ -15,7 +15,7 @@ from ..cells.overhead import Overhead
 from ..cells.pairs import mix_text
 from ..cells.ranking import Standing
 from ..cells.rates import search_columns
-from ..cells.scaling import Step
+from ..cells.scaling import Speedup
 from ..experiment import Experiment
 from ..record import MEASURES, TIMINGS, Trial
 
@@ -128,7 +128,7 @@ def _over_bare(overhead: Overhead) -> dict[str, Any]:
     return row | {"over_bare_cpu_from": overhead.cpu_measure, "over_bare_memory_from": overhead.memory_measure}
 
 
-def _thread_speedup(step: Step | None) -> dict[str, Any]:
+def _thread_speedup(step: Speedup | None) -> dict[str, Any]:
     return {"thread_speedup": step.speedup if step else np.nan, "thread_speedup_capped": step and step.capped}
 
 

@@ -1,1 +1,21 @@
-"""What a sender runs, one file for each generator."""
+"""The hosts' ends of the generators. A file here has a class `End` for the receiver, or a `send` for the sender."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Callable
+
+if TYPE_CHECKING:
+    from ..order import Order
+
+    # Ansible sends a host only the files that it finds imported. A task then loads the one that its order names.
+    from . import cable, iperf, iperf_clients, offline, tcpreplay  # noqa: F401 pylint: disable=unused-import
+
+
+def receiving_end(order: Order) -> cable.End:
+    return import_module(f".{order['generator']['receiver']}", __name__).End(order)
+
+
+def sending_end(order: Order) -> Callable[..., dict[str, Any]]:
+    """It takes the traffic, the folder for its logs, the monitor and its CPUs, and returns replay.json's content."""
+    return import_module(f".{order['generator']['sender']}", __name__).send

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import time
-from typing import Any, Mapping
+from typing import Any
 
-from .. import xdp
 from ..errors import HostError
-from ..trial import suricata
+from ..order import EngineOrder, Order
+from ..suricata import process as suricata
+from ..suricata import xdp
 from ..trial.observer import listen_on
 from ..trial.packet_socket import heard
 from ..trial.patience import wait_while_working
@@ -16,24 +17,24 @@ from ..trial.processes import Process
 from ..trial.watcher import Watcher
 
 
-class CableEnd:
+class End:
     WATCHER = Watcher
 
-    def __init__(self, engine: Mapping[str, Any]) -> None:
-        self.engine = engine
+    def __init__(self, order: Order) -> None:
+        self.engine, self.timeouts = order["engine"], order["timeouts"]
 
-    def open(self, traffic: Mapping[str, Any], deadline_s: float) -> None:
+    def open(self, traffic: Any, deadline_s: float) -> None:
         """Called once the engine is ready."""
 
-    def drain(self, process: Process, limits: Mapping[str, float]) -> str | None:
+    def drain(self, process: Process) -> str | None:
         """Return once the engine has taken all the traffic, or with what went wrong."""
-        return wait_while_working(process, Quiet(process, self.engine), limits["drain_s"], limits)
+        return wait_while_working(process, Quiet(process, self.engine), self.timeouts["drain_s"], self.timeouts)
 
 
 class Quiet:
     """True once the engine has been idle, and none of our frames has come, for longer than a ring block stays open."""
 
-    def __init__(self, process: Process, engine: Mapping[str, Any]) -> None:
+    def __init__(self, process: Process, engine: EngineOrder) -> None:
         self.process, self.engine = process, engine
         self.listeners = listen_on(engine["interfaces"])
         self.since, self.bypassed = time.monotonic(), 0

@@ -10,6 +10,7 @@ import time
 from multiprocessing.process import BaseProcess
 from typing import Any, Callable, Iterable, Mapping
 
+from ..order import Traffic
 from ..trial.monitor import ENDING_S, Monitor
 from ..trial.processes import die_with_parent, register, was_paused
 
@@ -20,7 +21,7 @@ Job = Callable[[Callable[[], None]], int]
 SUMMARY_GRACE_S = 2
 
 
-def run_together(jobs: Iterable[Job], monitor: Monitor, traffic: Mapping[str, Any]) -> dict[str, Any]:
+def run_together(jobs: Iterable[Job], monitor: Monitor, traffic: Traffic) -> dict[str, Any]:
     """Run each in a process of its own. Return when each ended, and how."""
     # They wait at a gate. One by one, the first would be sending while the last is still starting.
     gate, latch = os.pipe()

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import subprocess
 from pathlib import Path
-from typing import Any, Mapping
 
 from ..errors import HostError
 from ..frames import DESTINATION_MAC, SOURCE_MAC
+from ..order import IperfTraffic
 from ..settings import system
 from ..trial.processes import Process, register, registered
 from ..waiting import wait_until
-from .cable import CableEnd
+from . import cable
 
 SERVER, CLIENT, PREFIX = "198.18.254.{}", "198.19.254.{}", 15
 ENDS = {"receiver": (DESTINATION_MAC, SERVER), "sender": (SOURCE_MAC, CLIENT)}
@@ -20,24 +20,24 @@ FIRST_PORT = 5201
 READY_DEADLINE_S = 30
 
 
-def open_namespace(role: str, interface: str, cable: int, deadline_s: float) -> int:
+def open_namespace(side: str, interface: str, number: int, deadline_s: float) -> int:
     """Return the process that holds it. Each end knows the other, so no ARP is sent."""
-    (mac, address), (peer_mac, peer) = ENDS[role], ENDS["sender" if role == "receiver" else "receiver"]
-    holder = _spawn(role, "namespace", ["unshare", "--net", "sleep", f"{deadline_s:.0f}"])
+    (mac, address), (peer_mac, peer) = ENDS[side], ENDS["sender" if side == "receiver" else "receiver"]
+    holder = _spawn(side, "namespace", ["unshare", "--net", "sleep", f"{deadline_s:.0f}"])
     own = Path("/proc/self/ns/net").stat().st_ino
     wait_until(lambda: Path(f"/proc/{holder}/ns/net").stat().st_ino != own, READY_DEADLINE_S, interval=0.002)
     system.run("ip", "link", "add", "link", interface, "name", LINK, "address", mac, "netns", holder, "type", "macvlan")
     ip = [*inside(holder), "ip"]
     system.ask(*ip, "link", "set", LINK, "addrgenmode", "none")
-    system.run(*ip, "address", "add", f"{address.format(cable)}/{PREFIX}", "dev", LINK)
+    system.run(*ip, "address", "add", f"{address.format(number)}/{PREFIX}", "dev", LINK)
     system.run(*ip, "link", "set", LINK, "up")
-    system.run(*ip, "neighbour", "add", peer.format(cable), "lladdr", peer_mac, "dev", LINK, "nud", "permanent")
+    system.run(*ip, "neighbour", "add", peer.format(number), "lladdr", peer_mac, "dev", LINK, "nud", "permanent")
     return holder
 
 
-def close_namespaces(role: str) -> None:
+def close_namespaces(side: str) -> None:
     """Once this returns, they send nothing more."""
-    for holder in registered(role, "namespace"):
+    for holder in registered(side, "namespace"):
         if holder.is_alive():
             system.run(*inside(holder.pid), "ip", "link", "delete", LINK)
             holder.kill()
@@ -47,8 +47,8 @@ def inside(holder: int) -> list[str]:
     return ["nsenter", f"--target={holder}", "--net"]
 
 
-class IperfEnd(CableEnd):
-    def open(self, traffic: Mapping[str, Any], deadline_s: float) -> None:
+class End(cable.End):
+    def open(self, traffic: IperfTraffic, deadline_s: float) -> None:
         for number, interface in enumerate(self.engine["interfaces"], 1):
             holder = open_namespace("receiver", interface, number, deadline_s)
             for port in range(FIRST_PORT, FIRST_PORT + traffic["clients_per_nic"]):
@@ -57,9 +57,9 @@ class IperfEnd(CableEnd):
                 _spawn("receiver", "server", [*inside(holder), *mortal, *server])
             _await_listening(holder, traffic["clients_per_nic"])
 
-    def drain(self, process: Process, limits: Mapping[str, float]) -> str | None:
+    def drain(self, process: Process) -> str | None:
         close_namespaces("receiver")
-        return super().drain(process, limits)
+        return super().drain(process)
 
 
 def _await_listening(holder: int, servers: int) -> None:
@@ -68,8 +68,8 @@ def _await_listening(holder: int, servers: int) -> None:
         raise HostError("iperf3 does not start on the receiver. Try `iperf3 --server` there.")
 
 
-def _spawn(role: str, name: str, command: list[str]) -> int:
+def _spawn(side: str, name: str, command: list[str]) -> int:
     null = subprocess.DEVNULL
     pid = subprocess.Popen(command, stdin=null, stdout=null, stderr=null, start_new_session=True).pid
-    register(role, name, pid)
+    register(side, name, pid)
     return pid

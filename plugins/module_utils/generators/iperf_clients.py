@@ -6,21 +6,25 @@ import itertools
 import os
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable, Mapping
+from typing import Any, Callable
 
+from ..order import IperfTraffic
 from ..trial.monitor import Monitor
 from .concurrent import Job, prefer, run_together
 from .iperf import FIRST_PORT, SERVER, close_namespaces, inside, open_namespace
 
-# Ethernet, IP, and UDP or TCP with timestamps.
-HEADERS = {"iperf_udp": 42, "iperf_tcp": 66}
+# With Ethernet and IP, and TCP's timestamps.
+UDP_HEADERS, TCP_HEADERS = 42, 66
 TCP_OPTIONS = 12
 CONNECT_TIMEOUT_MS = 5000
 
 
-def send(traffic: Mapping[str, Any], logs: Path, monitor: Monitor, cpus: list[int]) -> dict[str, Any]:
+def send(traffic: IperfTraffic, logs: Path, monitor: Monitor, cpus: list[int]) -> dict[str, Any]:
     """Return the content of replay.json."""
-    interfaces, payload = traffic["interfaces"], traffic["packet_size"] - HEADERS[traffic["generator"]]
+    interfaces, payload = (
+        traffic["interfaces"],
+        traffic["packet_size"] - (UDP_HEADERS if traffic["is_udp"] else TCP_HEADERS),
+    )
     bits_per_s = traffic["client_pps"] * payload * 8
     options = [
         *("--json", "--interval=0", f"--connect-timeout={CONNECT_TIMEOUT_MS}", f"--time={traffic['seconds']}"),
@@ -29,7 +33,7 @@ def send(traffic: Mapping[str, Any], logs: Path, monitor: Monitor, cpus: list[in
             f"--bitrate={bits_per_s / traffic['streams']:.0f}",
             f"--length={payload}",
         ),
-        *(["--udp"] if traffic["generator"] == "iperf_udp" else ["--no-delay", f"--set-mss={payload + TCP_OPTIONS}"]),
+        *(["--udp"] if traffic["is_udp"] else ["--no-delay", f"--set-mss={payload + TCP_OPTIONS}"]),
     ]
     holders = {
         number: open_namespace("sender", name, number, 2 * traffic["deadline_s"])

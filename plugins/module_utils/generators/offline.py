@@ -8,15 +8,15 @@ import time
 from pathlib import Path
 from typing import Any, Mapping
 
-from ..trial import suricata
+from ..suricata import process as suricata
 from ..trial.folders import TRACES, TrialFolder
 from ..trial.observer import RELEASE
 from ..trial.patience import wait_while_working
 from ..trial.processes import Process, registered
 from ..trial.watcher import Watcher
-from .cable import CableEnd
+from . import cable
 
-PROBE_S = 0.002
+POLL_S = 0.002
 
 
 class FileWatcher(Watcher):
@@ -27,13 +27,13 @@ class FileWatcher(Watcher):
 
     def run(self) -> None:
         # After a boot, the first reading would time the disk.
-        with (TRACES / self.traffic["file"]).open("rb") as file:
+        with (TRACES / self.traffic["file"]["name"]).open("rb") as file:
             while file.read(1 << 20):
                 pass
         super().run()
 
     def source(self) -> list[str]:
-        return ["-r", str(TRACES / self.traffic["file"])]
+        return ["-r", str(TRACES / self.traffic["file"]["name"])]
 
     def react(self, milestone: str) -> None:
         # On a busy machine a short file is read before the engine says that it is ready, which it must still do.
@@ -58,7 +58,7 @@ class FileWatcher(Watcher):
         self.process.send(signal.SIGCONT)
         # Only under autofp can packets still be waiting.
         while self.engine["runmode"] == "autofp" and self.is_running() and not suricata.is_idle(self.process.pid):
-            time.sleep(PROBE_S)
+            time.sleep(POLL_S)
             latest = self.monitor.read(self.pids)
             if _threads(latest) == _threads(sample):
                 sample = latest
@@ -66,7 +66,7 @@ class FileWatcher(Watcher):
 
     def _share_read(self) -> float:
         """Of the file, in the moment before the engine was held."""
-        file = (TRACES / self.traffic["file"]).stat()
+        file = (TRACES / self.traffic["file"]["name"]).stat()
         for opened in Path(f"/proc/{self.process.pid}/fd").iterdir():
             if os.path.samestat(opened.stat(), file):
                 return int(Path(f"/proc/{self.process.pid}/fdinfo", opened.name).read_text().split()[1]) / file.st_size
@@ -77,11 +77,13 @@ def _threads(sample: Mapping[str, Any]) -> set[str]:
     return {thread for process in sample["processes"] for thread in process["threads"]}
 
 
-class FileEnd(CableEnd):
+class End(cable.End):
     WATCHER = FileWatcher
 
-    def drain(self, process: Process, limits: Mapping[str, float]) -> str | None:
+    def drain(self, process: Process) -> str | None:
         (watcher,), folder = registered("receiver", "watcher"), TrialFolder("receiver")
         watcher.send(RELEASE)
         # The watcher keeps the deadline.
-        return wait_while_working(process, lambda: folder.has("engine-drained"), float("inf"), limits, interval=0.1)
+        return wait_while_working(
+            process, lambda: folder.has("engine-drained"), float("inf"), self.timeouts, interval=0.1
+        )

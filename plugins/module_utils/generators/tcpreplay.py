@@ -9,9 +9,10 @@ import subprocess
 import time
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable, Mapping
+from typing import Any, Callable
 
 from ..frames import PCAP_HEADER
+from ..order import Replay, ReplayTraffic
 from ..settings.transmit import wanted_transmit
 from ..trace_stream import TraceStream
 from ..trial.folders import TRACES
@@ -30,31 +31,31 @@ FEEDER_NICENESS = -10
 PAUSED = 75
 
 
-def send(traffic: Mapping[str, Any], logs: Path, monitor: Monitor, cpus: list[int]) -> dict[str, Any]:
+def send(traffic: ReplayTraffic, logs: Path, monitor: Monitor, cpus: list[int]) -> dict[str, Any]:
     """Run the replays to their end or their deadline, on `cpus` in turn. Return the content of replay.json."""
     places = list(zip(traffic["replays"], itertools.cycle(traffic["interfaces"]), itertools.cycle(cpus)))
-    if traffic.get("spread"):
+    if traffic["spread"]:
         for name in traffic["interfaces"]:
-            wanted_transmit(name, [cpu for __, interface, cpu in places if interface == name]).apply()
+            wanted_transmit(name, [place[2] for place in places if place[1] == name]).apply()
     # Following timestamps, tcpreplay never makes up for oversleeping. The replays inherit this.
     Path("/proc/self/timerslack_ns").write_text("1")
     stream = TraceStream(TRACES, traffic["stream"])
-    spare = set(cpus) - {cpu for __, __, cpu in places}
+    spare, seconds = set(cpus).difference(place[2] for place in places), traffic["seconds"]
     jobs = [
-        partial(_feed, stream, replay, interface, cpu, spare | {cpu}, logs / f"tcpreplay-{number}.log")
-        for number, (replay, interface, cpu) in enumerate(places, traffic.get("first_number", 1))
+        partial(_feed, stream, replay, interface, cpu, spare | {cpu}, seconds, logs / f"tcpreplay-{number}.log")
+        for number, (replay, interface, cpu) in enumerate(places, traffic["first_number"])
     ]
     record = run_together(jobs, monitor, traffic)
-    for replay in record["replays"]:
-        if replay["status"] == PAUSED:
-            replay.update(status=0, paused=True)
+    for fate in record["replays"]:
+        if fate["status"] == PAUSED:
+            fate.update(status=0, paused=True)
     return record
 
 
 class _Tcpreplay:
     """It waits for its input before it starts the clock."""
 
-    def __init__(self, replay: Mapping[str, Any], interface: str, log: Path) -> None:
+    def __init__(self, replay: Replay, interface: str, log: Path) -> None:
         options = [f"--intf1={interface}", f"--timer={replay['timer']}", "--no-flow-stats", *replay["args"]]
         # A read of 4 kB, which is the default, would wake the feeder after every few packets.
         wrappers = ["setpriv", "--pdeathsig=KILL", "stdbuf", "--input=32K", "--output=L"]
@@ -94,10 +95,11 @@ class _Tcpreplay:
 
 def _feed(
     stream: TraceStream,
-    replay: Mapping[str, Any],
+    replay: Replay,
     interface: str,
     cpu: int,
     own_cpus: set[int],
+    seconds: float,
     log: Path,
     await_start: Callable[[], None],
 ) -> int:
@@ -109,7 +111,7 @@ def _feed(
     previous = following = None
     await_start()
     # At top speed and on a pipe, tcpreplay runs on past its own --duration.
-    until = time.monotonic() + replay.get("for_s", float("inf"))
+    until = time.monotonic() + (seconds if replay["pace"] == "top" else float("inf"))
     try:
         for content, packets in itertools.chain([first], chunks):
             if used and time.monotonic() > until:

@@ -26,13 +26,13 @@ _LINUX = re.compile(r"^([ \t]*linux(?:efi|16)?[ \t]+\S+)(.*)", re.MULTILINE)
 _WORD = re.compile(r"""(?:\\.|"(?:\\.|[^"])*"|'[^']*'|\S)+""")
 
 
-class Boot(NamedTuple):
+class CommandLine(NamedTuple):
     kernel: str
     ours: list[str]
     theirs: list[str]
 
     @classmethod
-    def of(cls, kernel: str, command_line: Sequence[str]) -> Boot:
+    def of(cls, kernel: str, command_line: Sequence[str]) -> CommandLine:
         return cls(kernel, *grub.ours_and_theirs(" ".join(command_line)))
 
     @property
@@ -41,8 +41,8 @@ class Boot(NamedTuple):
         return next((word[len(HOME) :] for word in self.theirs if word.startswith(HOME)), None)
 
 
-def running() -> Boot:
-    return Boot.of(packages.running(), system.path("/proc/cmdline").read_text().split())
+def running() -> CommandLine:
+    return CommandLine.of(packages.running(), system.path("/proc/cmdline").read_text().split())
 
 
 def is_running(kernel: str, arguments: list[str]) -> bool:
@@ -99,7 +99,7 @@ def forget() -> None:
         _write_custom("")
 
 
-def confirm(kernel: str, arguments: list[str], home: Boot) -> None:
+def confirm(kernel: str, arguments: list[str], home: CommandLine) -> None:
     now = running()
     if not is_running(kernel, arguments):
         raise HostError(

@@ -14,7 +14,7 @@ KERNEL, KERNEL_START = "[kernel]", 1 << 63
 NO_CALLER = (1 << 64) - 1
 
 
-class Frame(NamedTuple):
+class RawFrame(NamedTuple):
     symbol: str
     offset: int
     file: str
@@ -28,7 +28,7 @@ class Event(NamedTuple):
     period: int
     detail: str
     # The innermost frame comes first.
-    stack: list[Frame]
+    stack: list[RawFrame]
 
 
 def read_events(lines: Iterable[str]) -> Iterator[Event]:
@@ -38,7 +38,7 @@ def read_events(lines: Iterable[str]) -> Iterator[Event]:
             if event and (frame := FRAME.match(line)) and (address := int(frame[1], 16)) != NO_CALLER:
                 # perf knows no file for the kernel where /proc/kallsyms is hidden, as in a container.
                 file = KERNEL if address >= KERNEL_START else frame[4]
-                event.stack.append(Frame(frame[2], int(frame[3] or "0", 16), file))
+                event.stack.append(RawFrame(frame[2], int(frame[3] or "0", 16), file))
         elif head := HEAD.match(line):
             if event:
                 yield event

@@ -12,7 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from .events import Frame
+from .events import RawFrame
 
 SYMTAB, NOTE, DYNSYM = 2, 7, 11
 BUILD_ID = b"\x03\0\0\0GNU\0"
@@ -25,7 +25,7 @@ class Symbols(NamedTuple):
     complete: bool
 
 
-def name_frame(frame: Frame) -> tuple[str, str]:
+def name_frame(frame: RawFrame) -> tuple[str, str]:
     """The library, and the function or "" if it has no sure name."""
     library = Path(frame.file).name.strip("[]")
     if frame.symbol == "[unknown]" or frame.symbol.endswith("@plt"):

@@ -32,14 +32,14 @@ class Knob:
 
 
 @dataclass
-class Outcome:
+class Changes:
     """What one or more subjects were, what they became, and the optional settings that they could not take."""
 
     before: Settings = field(default_factory=dict)
     after: Settings = field(default_factory=dict)
     not_applied: list[str] = field(default_factory=list)
 
-    def add(self, other: Outcome) -> None:
+    def add(self, other: Changes) -> None:
         self.before.update(other.before)
         self.after.update(other.after)
         self.not_applied += other.not_applied
@@ -91,7 +91,7 @@ class Subject:
             if not self._excused(setting)
         ]
 
-    def apply(self, check_mode: bool = False) -> Outcome:
+    def apply(self, check_mode: bool = False) -> Changes:
         """Change what differs and read it back. Raise HostError if an essential setting is not in force."""
         before = self.actual
         self._require({setting: self._obstacle(setting) for setting in self._differences() if self._obstacle(setting)})
@@ -113,7 +113,7 @@ class Subject:
             self._remember(missed)
         self._require(missed)
         changed = [setting for setting in self.actual if self.actual[setting] != before.get(setting)]
-        return Outcome(
+        return Changes(
             before={self._label(setting): before.get(setting) for setting in changed},
             after={self._label(setting): self.actual[setting] for setting in changed},
             not_applied=[self._explain(setting, reason) for setting, reason in missed.items()],

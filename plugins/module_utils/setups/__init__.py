@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any, Mapping
-
+from ..order import Order
 from .bare import Bare
 
 
-def setup_of(engine: Mapping[str, Any]) -> Bare:
+def setup_of(order: Order) -> Bare:
     # Each task compiles what it imports, and most trials are bare.
-    if engine["runtime"] == "docker":
+    if order["engine"]["runtime"] == "docker":
         from .docker import Docker
 
-        return Docker(engine)
-    if engine["runtime"] == "libvirt":
+        return Docker(order)
+    if guest := order["engine"]["guest"]:
         from .vm import Vm
 
-        return Vm(engine)
-    return Bare(engine)
+        return Vm(order, guest)
+    return Bare(order)

@@ -10,8 +10,11 @@ from ..disk import shortage
 from ..errors import HostError
 from ..host_tuning import apply_host
 from ..identity import read_mitigations
+from ..order import Order
 from ..settings import system
-from ..trial import claim, macvtap, readback, suricata
+from ..suricata import process as suricata
+from ..suricata import readback
+from ..trial import claim, macvtap
 from ..trial import engine as engine_control
 from ..trial.engine import Record
 from ..trial.folders import STATE, TrialFolder
@@ -33,11 +36,11 @@ class Bare:
     # The registered process that is the engine, or holds it.
     ENGINE_PROCESS = "engine"
 
-    def __init__(self, engine: Mapping[str, Any]) -> None:
-        self.engine = engine
+    def __init__(self, order: Order) -> None:
+        self.order, self.engine, self.timeouts = order, order["engine"], order["timeouts"]
         self.folder = TrialFolder("receiver")
 
-    def prepare(self, traffic: Mapping[str, Any], deadline_s: float) -> dict[str, Any]:
+    def prepare(self, deadline_s: float) -> dict[str, Any]:
         """Reset the receiver, do what must come before the runtime's own tasks, and return what those need."""
         engine = self.engine
         claim.renew()
@@ -47,7 +50,7 @@ class Bare:
         if os.uname().release != engine["kernel"]:
             raise HostError(f"The kernel has changed from {engine['kernel']} to {os.uname().release} during the sweep.")
         applied = apply_host(engine["host"])
-        self.folder.create(traffic.get("ticket"))
+        self.folder.create(self.order["ticket"])
         self.folder.write("applied", applied)
         (self.folder.logs / "suricata.yaml").write_bytes(suricata.config_file(engine).read_bytes())
         macvtap.create(engine["interfaces"], engine["macvtaps"])
@@ -61,9 +64,9 @@ class Bare:
         """Run a program in the engine's place, and return what it printed."""
         return system.run(*self.launcher.wrap(self.engine, command))
 
-    def start(self, params: Mapping[str, Any]) -> bool:
+    def start(self) -> bool:
         """Say whether traffic may be sent."""
-        record = self.start_engine(params)
+        record = self.start_engine()
         for process in registered("receiver", self.ENGINE_PROCESS):
             start_pulse("receiver", self.folder.logs / STALLS, process.pid)
         # A guest has waited for its own links only.
@@ -80,31 +83,31 @@ class Bare:
         self.folder.write("engine-start", {**record, **self.links()})
         return not record["trouble"] and not record["mismatches"]
 
-    def stop(self, limits: Mapping[str, float]) -> None:
+    def stop(self) -> None:
         """Leave nothing running, and all logs in the trial's folder."""
         with exclusive("stop"):
             if not self.folder.is_finished():
-                self._stop(limits)
+                self._stop()
                 self.folder.finish()
 
-    def _stop(self, limits: Mapping[str, float]) -> None:
+    def _stop(self) -> None:
         if not self.folder.has("engine-start") or not registered("receiver"):
             raise HostError(
                 "The receiver was restarted or reset during the trial. Run the same command again to resume."
             )
         # Before the engine stops, which may itself drop a link.
         links = self.links()
-        record = self.with_own_counters(self.stop_engine(limits, self.folder.read("engine-start")))
+        record = self.with_own_counters(self.stop_engine(self.folder.read("engine-start")))
         self.folder.write("engine-stop", {**record, **links})
         end_registered("receiver")
         leave_setup()
         self.collect_logs()
 
-    def begin_probe(self, params: Mapping[str, Any], folder: TrialFolder) -> Record:
+    def begin_probe(self, folder: TrialFolder) -> Record:
         """Once the engine's own kernel is ready for a probe. Return what to add to the record of its start."""
         return {}
 
-    def end_probe(self, limits: Mapping[str, float], folder: TrialFolder, logs: Mapping[str, str]) -> Record:
+    def end_probe(self, folder: TrialFolder, logs: Mapping[str, str]) -> Record:
         """Put the `logs` of the engine's own kernel, and ours, in the folder. Return what to add to its last record."""
         for name, content in logs.items():
             (folder.logs / name).write_text(content, encoding="utf-8")
@@ -114,19 +117,19 @@ class Bare:
     def links(self) -> Record:
         return {"carrier_changes": carrier_changes(self.engine["interfaces"])}
 
-    def inner_engine(self) -> Mapping[str, Any]:
-        """The engine as a function given to `call` is to see it."""
-        return self.engine
+    def inner_order(self) -> Order:
+        """The order as a function given to `call` is to see it."""
+        return self.order
 
     def with_own_counters(self, record: Record) -> Record:
         """Add to the counters that were read beside the engine those on the way to it."""
         return {**record, "counters": {**record.get("counters", {}), **macvtap.read_counters(self.engine["macvtaps"])}}
 
-    def start_engine(self, params: Mapping[str, Any]) -> Record:
-        return engine_control.start(params, self.launcher)
+    def start_engine(self) -> Record:
+        return engine_control.start(self.order, self.launcher)
 
-    def stop_engine(self, limits: Mapping[str, float], start: Record) -> Record:
-        return engine_control.stop(self.engine, limits, start)
+    def stop_engine(self, start: Record) -> Record:
+        return engine_control.stop(self.order, start)
 
     def collect_logs(self) -> None:
         """Bring into the trial's folder what was written elsewhere."""

@@ -6,8 +6,9 @@ import contextlib
 import signal
 import subprocess
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any
 
+from ..order import EngineOrder
 from ..settings import system
 from ..trial import daemon
 from ..trial.folders import CONFIGS, RULES, STATE, TRACES
@@ -45,7 +46,7 @@ def start_daemon(deadline_s: float) -> None:
 class Exec(Launcher):
     """The container only sleeps until the trial's deadline, and takes all in it along when it ends."""
 
-    def wrap(self, engine: Mapping[str, Any], command: list[str]) -> list[str]:
+    def wrap(self, engine: EngineOrder, command: list[str]) -> list[str]:
         return [*CLIENT, "exec", CONTAINER, *command]
 
     def engine_pid(self, child: subprocess.Popen) -> int:
@@ -78,13 +79,13 @@ class Exec(Launcher):
 class Docker(Bare):
     launcher = Exec()
 
-    def prepare(self, traffic: Mapping[str, Any], deadline_s: float) -> dict[str, Any]:
-        super().prepare(traffic, deadline_s)
+    def prepare(self, deadline_s: float) -> dict[str, Any]:
+        super().prepare(deadline_s)
         start_daemon(deadline_s)
         shared = [f"{folder}:{folder}:ro" for folder in (CONFIGS, RULES, TRACES) if folder.exists()]
         logs = str(self.folder.logs)
         return {"name": CONTAINER, "socket": SOCKET, "logs": logs, "volumes": [*shared, f"{logs}:{logs}"]}
 
-    def start(self, params: Mapping[str, Any]) -> bool:
+    def start(self) -> bool:
         self.launcher.find_container()
-        return super().start(params)
+        return super().start()

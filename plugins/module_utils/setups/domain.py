@@ -7,12 +7,14 @@ import os
 import secrets
 import shutil
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any
 from xml.etree import ElementTree
 
 from ..kernel.overriding import MITIGATIONS, subject
+from ..order import EngineOrder, GuestOrder
 from ..settings import system
-from ..trial import daemon, readback
+from ..suricata import readback
+from ..trial import daemon
 from ..trial.folders import STATE, TrialFolder
 from . import guest, guest_agent, guest_kernel
 from .root_tree import PYTHON
@@ -37,7 +39,7 @@ max_core = 0
 KERNEL_ARGUMENTS = "console=ttyS0 quiet panic=-1 ipv6.disable=1 net.ifnames=0"
 
 
-def prepare(engine: Mapping[str, Any], files: list[Path], deadline_s: float) -> dict[str, Any]:
+def prepare(engine: EngineOrder, wanted: GuestOrder, files: list[Path], deadline_s: float) -> dict[str, Any]:
     """Make the disks and start libvirtd. Return what the domain's template needs."""
     daemon.prepare_folder()
     macs = [system.read(Path("/sys/class/net", name, "address")) for name in engine["macvtaps"]]
@@ -48,11 +50,11 @@ def prepare(engine: Mapping[str, Any], files: list[Path], deadline_s: float) -> 
     if swap_kib:
         _make_sparse(SWAP, swap_kib << 10)
         system.run("mkswap", str(SWAP))
-    _start_daemon(engine["guest"]["accelerator"], deadline_s)
+    _start_daemon(wanted["accelerator"], deadline_s)
     # Mitigations that are off on the receiver and on in the guest would pass for the cost of the VM.
     booted = Path("/proc/cmdline").read_text().split()
     inherited = [word for word in booted if subject(word) in {"mitigations", *MITIGATIONS}]
-    arguments = " ".join(dict.fromkeys([KERNEL_ARGUMENTS, *inherited, *engine["guest"]["kernel_args"]]))
+    arguments = " ".join(dict.fromkeys([KERNEL_ARGUMENTS, *inherited, *wanted["kernel_args"]]))
     return {
         "name": NAME,
         "uri": URI,
@@ -81,7 +83,7 @@ def vhost_pids() -> list[int]:
     return [int(process.name) for process in Path("/proc").glob("[0-9]*") if system.read(process / "comm") == name]
 
 
-def mismatches(wanted: Mapping[str, Any]) -> list[str]:
+def mismatches(wanted: GuestOrder) -> list[str]:
     import libvirt
 
     domain = libvirt.open(URI).lookupByName(NAME)

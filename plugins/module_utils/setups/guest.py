@@ -7,13 +7,13 @@ import contextlib
 import json
 import py_compile
 import socket
-import sys
 import time
 from multiprocessing.connection import Connection, answer_challenge
 from pathlib import Path
 from typing import Any, Callable, TypeVar
 
-from ..errors import HostError
+from ..errors import GuestLost, HostError
+from ..own_code import PACKAGE, sources
 from ..trial import daemon
 from ..trial.folders import STATE
 from ..trial.processes import Process, cpu_seconds
@@ -21,7 +21,6 @@ from . import guest_agent
 
 T = TypeVar("T")
 
-PACKAGE = __name__.rsplit(".", 2)[0]
 ORDERS = daemon.FOLDER / guest_agent.ORDERS.name
 CODE = STATE / "code"
 BOOT = f"__import__('sys').path.append('{CODE}');__import__('{guest_agent.__name__}',fromlist=['serve']).serve()"
@@ -30,10 +29,6 @@ GLANCE_S = 0.05
 # Even a guest that only waits uses a little CPU.
 STALL_S = 20
 CLOCK_READINGS = 9
-
-
-class GuestLost(HostError):
-    """It has died, or does not answer."""
 
 
 class Guest:
@@ -85,13 +80,12 @@ class Guest:
 
 
 def copy_code(disk: Path) -> None:
-    """Give the guest the module_utils that this task has loaded, compiled here since that is quicker."""
+    """Give the guest the module_utils of this task, compiled here since that is quicker."""
     code = disk / CODE.relative_to(STATE)
-    for name, module in list(sys.modules.items()):
-        if name.startswith(f"{PACKAGE}.") and not hasattr(module, "__path__"):
-            file = code.joinpath(*name.split(".")).with_suffix(".py")
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(module.__loader__.get_source(name), encoding="utf-8")  # type: ignore[union-attr]
+    for path, source in sources().items():
+        file = code.joinpath(*PACKAGE.split("."), path)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(source, encoding="utf-8")
     compileall.compile_dir(code, quiet=2, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
 
 

@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Any, Mapping
 
 from ..host_tuning import apply_host
 from ..identity import read_mitigations
-from ..trial import engine as engine_control
+from ..order import Order
 
 # pylint: disable=unused-import
-from ..trial import probe  # noqa: F401 (a search calls it in the guest)
+from ..suricata import probe  # noqa: F401 (a search calls it in the guest)
+from ..trial import engine as engine_control
 from ..trial.engine import Record
 from ..trial.launcher import Launcher
 
 
-def start_in_guest(params: Mapping[str, Any]) -> Record:
-    apply_host(params["engine"]["host"])
-    record = engine_control.start(params, Launcher())
+def start_in_guest(order: Order) -> Record:
+    apply_host(order["engine"]["host"])
+    record = engine_control.start(order, Launcher())
     guest = {
-        "accelerator": params["engine"]["guest"]["accelerator"],
         "guest_kernel": os.uname().release,
         "guest_kernel_args": Path("/proc/cmdline").read_text().partition(" -- ")[0],
         "guest_mitigations": read_mitigations(),
@@ -28,8 +27,8 @@ def start_in_guest(params: Mapping[str, Any]) -> Record:
     return {**record, "ran": {**record.get("ran", {}), **guest}}
 
 
-def stop_in_guest(engine: Mapping[str, Any], limits: Mapping[str, float], start: Record) -> Record:
-    record = engine_control.stop(engine, limits, start)
+def stop_in_guest(order: Order, start: Record) -> Record:
+    record = engine_control.stop(order, start)
     # The receiver reads the logs from the disk.
     os.sync()
     return record

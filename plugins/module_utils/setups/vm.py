@@ -6,9 +6,12 @@ import os
 import time
 from typing import Any, Callable, Mapping, TypeVar
 
-from ..errors import HostError
+from ..errors import GuestLost, HostError
+from ..order import EngineOrder, GuestOrder, Order
 from ..settings import system
-from ..trial import daemon, readback, suricata
+from ..suricata import process as suricata
+from ..suricata import readback
+from ..trial import daemon
 from ..trial.engine import Record, opening_record
 from ..trial.folders import TRACES, TrialFolder
 from ..trial.limits import oom_kills
@@ -20,20 +23,22 @@ from ..trial.watcher import await_drained
 from ..waiting import wait_until
 from . import domain
 from .bare import Bare
-from .guest import Guest, GuestLost
+from .guest import Guest
 from .guest_engine import start_in_guest, stop_in_guest
 
 T = TypeVar("T")
 
 GUEST_COUNTERS = "guest/"
+# For each answer from the guest; the steps in it have shorter deadlines of their own.
+PATIENCE_S = 7200
 
 
 class HostObserver(Observer):
     """Monitors the receiver and QEMU, while the guest's own watcher monitors the engine."""
 
-    def __init__(self, monitor: Monitor, params: Mapping[str, Any], qemu: Process) -> None:
-        super().__init__(monitor, params)
-        self.qemu, self.pids, self.interfaces = qemu, [qemu.pid], params["engine"]["interfaces"]
+    def __init__(self, monitor: Monitor, order: Order, qemu: Process) -> None:
+        super().__init__(monitor, order)
+        self.qemu, self.pids, self.interfaces = qemu, [qemu.pid], order["engine"]["interfaces"]
         monitor.runtime = sorted({*daemon.pids(), *domain.vhost_pids()})
 
     def is_alive(self) -> bool:
@@ -43,7 +48,7 @@ class HostObserver(Observer):
         time.sleep(seconds)
 
     def run(self, spell: str, armed: Callable[[], None]) -> None:
-        guest = Guest(self.qemu, self.limits["start_s"])
+        guest = Guest(self.qemu, self.timeouts["start_s"])
         guest.ask(await_drained, spell)
         listeners = listen_on(self.interfaces)
         armed()
@@ -60,34 +65,40 @@ class HostObserver(Observer):
 class Vm(Bare):
     ENGINE_PROCESS = "qemu"
 
-    def prepare(self, traffic: Mapping[str, Any], deadline_s: float) -> dict[str, Any]:
-        super().prepare(traffic, deadline_s)
+    def __init__(self, order: Order, guest: GuestOrder) -> None:
+        super().__init__(order)
+        self.guest = guest
+
+    def prepare(self, deadline_s: float) -> dict[str, Any]:
+        super().prepare(deadline_s)
+        traffic = self.order["traffic"]
         files = [
             suricata.config_file(self.engine),
             *(file for f in suricata.input_folders(self.engine) for file in f.rglob("*")),
         ]
-        files += [TRACES / traffic["file"]] if "file" in traffic else []
-        return domain.prepare(self.engine, [file for file in files if file.is_file()], deadline_s)
+        files += [TRACES / traffic["file"]["name"]] if "file" in traffic else []
+        return domain.prepare(self.engine, self.guest, [file for file in files if file.is_file()], deadline_s)
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
-        return self._connect(self.engine["guest"]["patience_s"]).call(function, *arguments)
+        return self._connect().call(function, *arguments)
 
     def run(self, command: list[str]) -> str:
         return self.call(system.run, *command)
 
-    def start_engine(self, params: Mapping[str, Any]) -> Record:
-        limits, qemu = params["limits"], Process.of(domain.qemu_pid())
+    def start_engine(self) -> Record:
+        qemu = Process.of(domain.qemu_pid())
         register("receiver", "qemu", qemu.pid)
         for pid in domain.vhost_pids():
-            os.sched_setaffinity(pid, self.engine["guest"]["cpus"])
+            os.sched_setaffinity(pid, self.guest["cpus"])
         kills_before, record = oom_kills(), opening_record()
         try:
-            guest = self._connect(2 * limits["start_s"])
-            record = guest.call(start_in_guest, {**params, "engine": self.inner_engine()})
+            guest = self._connect(2 * self.timeouts["start_s"])
+            record = guest.call(start_in_guest, self.inner_order())
+            record["ran"]["accelerator"] = self.guest["accelerator"]
             record["clock"] = guest.read_clock()
         except GuestLost as lost:
             if oom_kills() > kills_before:
-                accelerator = {"accelerator": self.engine["guest"]["accelerator"]}
+                accelerator = {"accelerator": self.guest["accelerator"]}
                 return {**record, "trouble": str(lost), "ran": accelerator, "oom_kills": kills_before}
             said = " ".join(domain.CONSOLE.read_text(errors="replace").split())[-600:]
             # pylint: disable-next=bad-exception-cause
@@ -95,40 +106,40 @@ class Vm(Bare):
                 f"The guest {lost} before Suricata was ready. Its console said: {said or 'nothing'}"
             ) from lost
 
-        record["mismatches"] += domain.mismatches(self.engine["guest"]) + readback.host_mismatches(self.engine)
-        self._observe("trial", params, self.folder)
+        record["mismatches"] += domain.mismatches(self.guest) + readback.host_mismatches(self.engine)
+        self._observe("trial", self.folder)
         return {**record, "oom_kills": oom_kills()}
 
-    def _observe(self, spell: str, params: Mapping[str, Any], folder: TrialFolder) -> None:
-        limits, (qemu,) = params["limits"], registered("receiver", "qemu")
+    def _observe(self, spell: str, folder: TrialFolder) -> None:
+        timeouts, (qemu,) = self.timeouts, registered("receiver", "qemu")
 
         def observe() -> None:
-            monitor = Monitor(folder.logs / "receiver-monitor.jsonl", self.engine["interfaces"], limits["sample_s"])
-            HostObserver(monitor, params, qemu).run(spell, lambda: folder.write("host-armed", {}))
+            monitor = Monitor(folder.logs / "receiver-monitor.jsonl", self.engine["interfaces"], timeouts["sample_s"])
+            HostObserver(monitor, self.order, qemu).run(spell, lambda: folder.write("host-armed", {}))
             # Until the guest's own record takes its place.
             folder.write("engine-drained", {})
 
         observer = detach("receiver", f"{spell}-observer", observe, folder.logs / "host-monitor-error.log")
-        wait_until(lambda: folder.has("host-armed") or not observer.is_alive(), limits["start_s"])
+        wait_until(lambda: folder.has("host-armed") or not observer.is_alive(), timeouts["start_s"])
 
-    def begin_probe(self, params: Mapping[str, Any], folder: TrialFolder) -> Record:
-        clock = self._connect(self.engine["guest"]["patience_s"]).read_clock()
-        self._observe("probe", params, folder)
+    def begin_probe(self, folder: TrialFolder) -> Record:
+        clock = self._connect().read_clock()
+        self._observe("probe", folder)
         return {"clock": clock}
 
-    def end_probe(self, limits: Mapping[str, float], folder: TrialFolder, logs: Mapping[str, str]) -> Record:
+    def end_probe(self, folder: TrialFolder, logs: Mapping[str, str]) -> Record:
         for observer in registered("receiver", "probe-observer"):
-            observer.has_ended_within(limits["stall_s"])
+            observer.has_ended_within(self.timeouts["stall_s"])
             observer.kill()
-        super().end_probe(limits, folder, {_of_guest(name): content for name, content in logs.items()})
-        return {"clock": self._connect(self.engine["guest"]["patience_s"]).read_clock()}
+        super().end_probe(folder, {_of_guest(name): content for name, content in logs.items()})
+        return {"clock": self._connect().read_clock()}
 
-    def stop_engine(self, limits: Mapping[str, float], start: Record) -> Record:
+    def stop_engine(self, start: Record) -> Record:
         try:
-            guest = self._connect(self.engine["guest"]["patience_s"])
+            guest = self._connect()
             for observer in registered("receiver", "trial-observer"):
                 observer.send(RELEASE)
-            record = guest.call(stop_in_guest, self.inner_engine(), limits, start)
+            record = guest.call(stop_in_guest, self.inner_order(), start)
             record["clock"] = guest.read_clock()
         except GuestLost as lost:
             return {"mismatches": [], "guest_trouble": str(lost), "oom_kills": oom_kills() - start["oom_kills"]}
@@ -143,15 +154,16 @@ class Vm(Bare):
             if not (logs.is_symlink() or log.is_symlink()):
                 log.rename(self.folder.logs / _of_guest(log.name))
 
-    def _connect(self, deadline_s: float) -> Guest:
+    def _connect(self, deadline_s: float = PATIENCE_S) -> Guest:
         (qemu,) = registered("receiver", "qemu") or [Process.of(domain.qemu_pid())]
         return Guest(qemu, deadline_s)
 
-    def inner_engine(self) -> dict[str, Any]:
-        """The domain has the limits, and the receiver its tuning. The guest's NICs have the names of the receiver's."""
-        nics = [{"name": name, "mtu": self.engine["guest"]["mtu"]} for name in self.engine["interfaces"]]
+    def inner_order(self) -> Order:
+        """The domain has the limits, and the receiver its tuning. The guest's NICs have the receiver's names."""
+        nics = [{"name": name, "mtu": self.guest["mtu"]} for name in self.engine["interfaces"]]
         host = {"nics": nics, "swappiness": self.engine["host"].get("swappiness")}
-        return {**self.engine, "host": host, "memory_mib": None, "cpus": None, "macvtaps": []}
+        engine: EngineOrder = {**self.engine, "host": host, "memory_mib": None, "cpus": None, "macvtaps": []}
+        return {**self.order, "engine": engine}
 
     def with_own_counters(self, record: Record) -> Record:
         inside = {GUEST_COUNTERS + name: count for name, count in record.get("counters", {}).items()}

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import signal
 import socket
-from typing import Any, Mapping
 
 from ..errors import HostError
 from ..frames import DESTINATION_MAC, SOURCE_MAC
+from ..order import Order
 from ..waiting import wait_until
 from .folders import TrialFolder
 from .packet_socket import heard, listen
@@ -19,10 +19,10 @@ READ_EVERY_S = 10
 ANSWER_DEADLINE_S = 60
 
 
-def start_counting(engine: Mapping[str, Any], process: Process) -> None:
+def start_counting(order: Order, process: Process) -> None:
     """In a process that ends with the engine."""
-    folder = TrialFolder("receiver")
-    sources = (SOURCE_MAC, DESTINATION_MAC) if engine["generator"].startswith("iperf") else (SOURCE_MAC,)
+    folder, engine = TrialFolder("receiver"), order["engine"]
+    sources = (SOURCE_MAC, DESTINATION_MAC) if order["generator"]["two_way"] else (SOURCE_MAC,)
     listeners = [listen(name, source) for name in engine["macvtaps"] or engine["interfaces"] for source in sources]
 
     def count() -> None:

@@ -22,7 +22,7 @@ NOTEWORTHY_S, REMEMBERED_S = 0.005, 2
 
 
 @dataclass
-class Tally:
+class Usage:
     name: str
     parent: int
     born: str
@@ -35,8 +35,8 @@ class Tally:
 
 class Census:
     def __init__(self) -> None:
-        self._alive: dict[int, Tally] = {}
-        self._ended: list[tuple[float, int, Tally]] = []
+        self._alive: dict[int, Usage] = {}
+        self._ended: list[tuple[float, int, Usage]] = []
         self._ended_own_s = 0.0
         self._init = Process.of(1).born
 
@@ -49,29 +49,29 @@ class Census:
                     used[int(name)] = cpu_seconds(int(name))
         for pid in self._alive.keys() - used.keys():
             # What a child of ours has used is in our own resource usage, to its last moment.
-            if (tally := self._alive.pop(pid)).is_own:
-                self._ended_own_s += tally.last_s * (tally.parent != os.getpid())
+            if (usage := self._alive.pop(pid)).is_own:
+                self._ended_own_s += usage.last_s * (usage.parent != os.getpid())
             else:
-                self._ended.append((now, pid, tally))
+                self._ended.append((now, pid, usage))
         self._ended = [entry for entry in self._ended if now - entry[0] < REMEMBERED_S]
         self._admit({pid: used[pid] for pid in used.keys() - self._alive.keys()})
         roots = {os.getpid(), *families}
-        for pid, tally in self._alive.items():
-            has_run, tally.last_s = used[pid] > tally.last_s, used[pid]
-            if has_run and not tally.is_own:
+        for pid, usage in self._alive.items():
+            has_run, usage.last_s = used[pid] > usage.last_s, used[pid]
+            if has_run and not usage.is_own:
                 line = self._line(pid)
-                tally.is_own = pid in others or not roots.isdisjoint(line)
-                tally.lineage = tuple(self._alive[member].born for member in line)
+                usage.is_own = pid in others or not roots.isdisjoint(line)
+                usage.lineage = tuple(self._alive[member].born for member in line)
 
-        tallies = [*self._alive.items(), *(entry[1:] for entry in self._ended)]
+        usages = [*self._alive.items(), *(entry[1:] for entry in self._ended)]
         children = resource.getrusage(resource.RUSAGE_CHILDREN)
         ended_s = children.ru_utime + children.ru_stime + self._ended_own_s
         return {
             "init": self._init,
-            "own_cpu_s": ended_s + sum(t.last_s for __, t in tallies if t.is_own),
+            "own_cpu_s": ended_s + sum(t.last_s for __, t in usages if t.is_own),
             "outsiders": [
                 {"pid": pid, "name": t.name, "cpu_s": round(t.last_s - t.first_s, 4), "lineage": t.lineage}
-                for pid, t in tallies
+                for pid, t in usages
                 if not t.is_own and t.last_s - t.first_s > NOTEWORTHY_S
             ],
         }
@@ -82,7 +82,7 @@ class Census:
             with contextlib.suppress(OSError, IndexError):
                 fields = stat_fields(f"/proc/{pid}/stat")
                 helps = bool(int(fields[7]) & KERNEL_THREAD) and fields[0].startswith(KERNEL_HELPERS)
-                self._alive[pid] = Tally(fields[0], int(fields[2]), fields[20], helps, seconds if is_first else 0)
+                self._alive[pid] = Usage(fields[0], int(fields[2]), fields[20], helps, seconds if is_first else 0)
 
     def _line(self, pid: int) -> list[int]:
         """A process and its ancestors."""

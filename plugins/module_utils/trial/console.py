@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import IO, Callable
 
-from . import suricata
+from ..suricata import process as suricata
 
 
 class Console:

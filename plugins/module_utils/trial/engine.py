@@ -6,16 +6,17 @@ import os
 import signal
 import time
 from datetime import datetime, timezone
-from typing import Any, Dict, Mapping
+from typing import Any, Dict
 
-from .. import xdp
 from ..errors import HostError
-from ..generators.receiving import receiving_end
+from ..generators import receiving_end
 from ..host_tuning import apply_host
+from ..order import EngineOrder, Order
+from ..suricata import process as suricata
+from ..suricata import readback, xdp
+from ..suricata.fingerprint import fingerprint
 from ..waiting import wait_until
-from . import readback, suricata
 from .arrivals import read_arrivals, start_counting
-from .fingerprint import fingerprint
 from .folders import TrialFolder
 from .launcher import Launcher
 from .link import await_link
@@ -32,25 +33,25 @@ def opening_record() -> Record:
     return {"started": started, "launched": time.monotonic(), "start_s": None, "mismatches": []}
 
 
-def start(params: Mapping[str, Any], launcher: Launcher) -> Record:
-    engine, limits = params["engine"], params["limits"]
-    folder, end = TrialFolder("receiver"), receiving_end(engine)
+def start(order: Order, launcher: Launcher) -> Record:
+    engine, timeouts = order["engine"], order["timeouts"]
+    folder, end = TrialFolder("receiver"), receiving_end(order)
     record = opening_record()
     crash_log = folder.logs / "monitor-error.log"
-    watcher = detach("receiver", "watcher", lambda: end.WATCHER(folder, params, launcher).run(), crash_log)
-    wait_until(lambda: registered("receiver", "engine") or not watcher.is_alive(), limits["start_s"], interval=0.002)
+    watcher = detach("receiver", "watcher", lambda: end.WATCHER(folder, order, launcher).run(), crash_log)
+    wait_until(lambda: registered("receiver", "engine") or not watcher.is_alive(), timeouts["start_s"], interval=0.002)
     if crash_log.exists() or not registered("receiver", "engine"):
         raise HostError(f"Suricata could not be launched: {''.join(crash_log.read_text().splitlines()[-1:])}")
     (process,) = registered("receiver", "engine")
 
-    trouble = wait_while_working(process, lambda: folder.has("engine-ready"), limits["start_s"], limits)
+    trouble = wait_while_working(process, lambda: folder.has("engine-ready"), timeouts["start_s"], timeouts)
     record["start_s"] = time.monotonic() - record["launched"]
     if not trouble:
         try:
-            record.update(_read_back(params, process, watcher))
+            record.update(_read_back(order, process, watcher))
             if engine["is_filtered"] and engine["interfaces"]:
-                start_counting(engine, process)
-            end.open(params["traffic"], lifetime_s(params))
+                start_counting(order, process)
+            end.open(order["traffic"], lifetime_s(order))
         except (HostError, OSError):
             if not process.has_ended_within(0.5):
                 raise
@@ -58,21 +59,22 @@ def start(params: Mapping[str, Any], launcher: Launcher) -> Record:
     return {**record, "trouble": trouble, "counters": read_counters(engine["interfaces"])}
 
 
-def _read_back(params: Mapping[str, Any], process: Process, watcher: Process) -> Record:
-    engine, folder = params["engine"], TrialFolder("receiver")
+def _read_back(order: Order, process: Process, watcher: Process) -> Record:
+    engine, folder = order["engine"], TrialFolder("receiver")
     _settle(engine, process.pid)
     console = (folder.logs / "console.log").read_text(errors="replace")
+    threads = readback.threads(engine, process.pid)
     record: Record = {
-        "mismatches": readback.mismatches(engine, process.pid, console),
-        "threads": [sum(counts) for counts in zip(*readback.threads(engine, process.pid).values())],
+        "mismatches": readback.differences(threads) + readback.mismatches(engine, process.pid, console),
+        "threads": [sum(counts) for counts in zip(*threads.values())],
         "ran": fingerprint(engine, process.pid),
     }
-    wait_until(lambda: folder.has("engine-armed") or not watcher.is_alive(), params["limits"]["start_s"])
+    wait_until(lambda: folder.has("engine-armed") or not watcher.is_alive(), order["timeouts"]["start_s"])
     binary = readback.differences({"Suricata's checksum": (engine["sha256"], record["ran"]["binary"])})
     return {**record, "mismatches": [*record["mismatches"], *binary, *folder.read("engine-armed")["mismatches"]]}
 
 
-def _settle(engine: Mapping[str, Any], pid: int) -> None:
+def _settle(engine: EngineOrder, pid: int) -> None:
     """Do what can only be done once the engine runs."""
     if engine["xdp"] != "none":
         # A driver may rebuild its queues, and with them its IRQs, when a program attaches.
@@ -85,12 +87,13 @@ def _settle(engine: Mapping[str, Any], pid: int) -> None:
         await_link(name)
 
 
-def stop(engine: Mapping[str, Any], limits: Mapping[str, float], start: Record) -> Record:
+def stop(order: Order, start: Record) -> Record:
     """`start` is what that function returned."""
+    engine, timeouts = order["engine"], order["timeouts"]
     (process,), (watcher,) = registered("receiver", "engine"), registered("receiver", "watcher")
     record: Record = {"mismatches": []}
     if not start["trouble"] and not start["mismatches"]:
-        record["drain_trouble"] = receiving_end(engine).drain(process, limits)
+        record["drain_trouble"] = receiving_end(order).drain(process)
         if not record["drain_trouble"]:
             record.update(final_readings(engine, process.pid))
     if not start["trouble"] and not record.get("drain_trouble"):
@@ -98,15 +101,15 @@ def stop(engine: Mapping[str, Any], limits: Mapping[str, float], start: Record) 
         process.send(signal.SIGTERM)
         # An engine that is to read a file may still be held.
         process.send(signal.SIGCONT)
-        record["trouble"] = wait_while_working(process, lambda: not process.is_alive(), limits["stop_s"], limits)
+        record["trouble"] = wait_while_working(process, lambda: not process.is_alive(), timeouts["stop_s"], timeouts)
         record["stop_s"] = time.monotonic() - began
     process.kill()
     # A profiler may still be working up its data.
-    watcher.has_ended_within(limits["stall_s"] if engine["profile"] == "none" else limits["start_s"])
+    watcher.has_ended_within(timeouts["stall_s"] if engine["profile"] == "none" else timeouts["start_s"])
     return record
 
 
-def final_readings(engine: Mapping[str, Any], pid: int) -> Record:
+def final_readings(engine: EngineOrder, pid: int) -> Record:
     """The filters' counters go with the engine, so they are read before it stops."""
     counters = read_counters(engine["interfaces"])
     if engine["cpu_redirect"]:

@@ -22,9 +22,9 @@ COMPRESS_ABOVE_BYTES = 8 << 20
 class TrialFolder:
     """The files of the one trial that a receiver or a sender is running."""
 
-    def __init__(self, role: str) -> None:
-        self.role = role
-        self.root = STATE / role
+    def __init__(self, side: str) -> None:
+        self.side = side
+        self.root = STATE / side
         self.logs = self.root / "logs"
 
     def remove(self) -> None:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import subprocess
-from typing import Any, Mapping
 
 from ..cpu_lists import format_cpu_list
+from ..order import EngineOrder
 
 
 class Launcher:
     """As a plain child process."""
 
-    def wrap(self, engine: Mapping[str, Any], command: list[str]) -> list[str]:
+    def wrap(self, engine: EngineOrder, command: list[str]) -> list[str]:
         if engine["cpus"]:
             command = ["taskset", "--cpu-list", format_cpu_list(engine["cpus"]), *command]
         if engine["memory_mib"]:

@@ -6,9 +6,9 @@ import contextlib
 import os
 import re
 from pathlib import Path
-from typing import Any, Mapping
 
 from ..cpu_lists import format_cpu_list
+from ..order import EngineOrder
 from ..settings import system
 
 CGROUPS = "/sys/fs/cgroup"
@@ -25,7 +25,7 @@ def has_own_swappiness() -> bool:
     return system.path(CGROUPS, "memory/memory.swappiness").exists()
 
 
-def mismatches(engine: Mapping[str, Any], pid: int) -> list[str]:
+def mismatches(engine: EngineOrder, pid: int) -> list[str]:
     found = []
     if engine["memory_mib"] and (limit := _memory_limit(pid)) != str(engine["memory_mib"] << 20):
         found.append(f"memory limit: wanted {engine['memory_mib'] << 20} bytes, found {limit}")

@@ -6,9 +6,9 @@ import select
 import signal
 import socket
 import time
-from typing import Any, Mapping
 
 from ..frames import SOURCE_MAC
+from ..order import Order
 from .monitor import ENDING_S, Monitor
 from .packet_socket import listen
 
@@ -20,11 +20,11 @@ RELEASE = signal.SIGUSR1
 class Observer:
     """A subclass says what is observed, and when that has drained."""
 
-    def __init__(self, monitor: Monitor, params: Mapping[str, Any]) -> None:
+    def __init__(self, monitor: Monitor, order: Order) -> None:
         self.monitor = monitor
-        self.traffic, self.limits = params["traffic"], params["limits"]
+        self.traffic, self.timeouts = order["traffic"], order["timeouts"]
         self.pids: list[int] = []
-        self.deadline = time.monotonic() + lifetime_s(params)
+        self.deadline = time.monotonic() + lifetime_s(order)
         signal.pthread_sigmask(signal.SIG_BLOCK, [RELEASE])
 
     def is_alive(self) -> bool:
@@ -40,7 +40,7 @@ class Observer:
     def mark_traffic(self) -> float:
         began = time.monotonic()
         self.monitor.sample(self.pids, "traffic")
-        self.deadline = began + self.traffic["deadline_s"] + self.limits["drain_s"] + self.limits["stop_s"]
+        self.deadline = began + self.traffic["deadline_s"] + self.timeouts["drain_s"] + self.timeouts["stop_s"]
         return began
 
     def await_first_packet(self, listeners: list[socket.socket]) -> bool:
@@ -80,7 +80,7 @@ def close_all(listeners: list[socket.socket]) -> None:
         listener.close()
 
 
-def lifetime_s(params: Mapping[str, Any]) -> float:
+def lifetime_s(order: Order) -> float:
     """The longest that a trial can take on the receiver."""
-    limits = params["limits"]
-    return limits["start_s"] + params["traffic"]["deadline_s"] + limits["drain_s"] + limits["stop_s"]
+    timeouts = order["timeouts"]
+    return timeouts["start_s"] + order["traffic"]["deadline_s"] + timeouts["drain_s"] + timeouts["stop_s"]

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import time
-from typing import Any, Callable, Mapping
+from typing import Any, Callable, Literal
 
+from ..order import Timeouts
 from .processes import Process, cpu_seconds
 
 
 def wait_while_working(
-    process: Process, done: Callable[[], Any], deadline_s: float, limits: Mapping[str, float], interval: float = 0.005
-) -> str | None:
-    """Return None once `done`, or else what went wrong: "died", "hung" or "timed out"."""
+    process: Process, done: Callable[[], Any], deadline_s: float, timeouts: Timeouts, interval: float = 0.005
+) -> Literal["died", "hung", "timed out"] | None:
+    """Return None once `done`, or else what went wrong."""
     began = progressed = time.monotonic()
     used = 0.0
     while True:
@@ -25,7 +26,7 @@ def wait_while_working(
         with contextlib.suppress(OSError):
             if (total := cpu_seconds(process.pid)) > used:
                 used, progressed = total, now
-        if now - progressed > limits["stall_s"]:
+        if now - progressed > timeouts["stall_s"]:
             return "hung"
         if now - began > deadline_s:
             return "timed out"

@@ -67,27 +67,27 @@ class Process:
             )
 
 
-def register(role: str, name: str, pid: int) -> None:
+def register(side: str, name: str, pid: int) -> None:
     REGISTER.mkdir(mode=0o700, exist_ok=True)
-    (REGISTER / f"{role}.{name}.{pid}.{Process.of(pid).born}").touch()
+    (REGISTER / f"{side}.{name}.{pid}.{Process.of(pid).born}").touch()
 
 
-def registered(role: str, name: str = "*") -> list[Process]:
-    entries = (entry.name.split(".") for entry in REGISTER.glob(f"{role}.{name}.*"))
+def registered(side: str, name: str = "*") -> list[Process]:
+    entries = (entry.name.split(".") for entry in REGISTER.glob(f"{side}.{name}.*"))
     return [Process(int(pid), born) for __, __, pid, born in entries]
 
 
-def end_registered(role: str) -> bool:
+def end_registered(side: str) -> bool:
     """Kill what earlier trials left running, and say whether there was anything."""
-    alive = [process for process in registered(role) if process.is_alive() and process.pid != os.getpid()]
+    alive = [process for process in registered(side) if process.is_alive() and process.pid != os.getpid()]
     for process in alive:
         process.kill()
-    forget(role)
+    forget(side)
     return bool(alive)
 
 
-def forget(role: str) -> None:
-    for entry in REGISTER.glob(f"{role}.*"):
+def forget(side: str) -> None:
+    for entry in REGISTER.glob(f"{side}.*"):
         entry.unlink(missing_ok=True)
 
 
@@ -110,11 +110,11 @@ def die_with_parent() -> None:
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def detach(role: str, name: str, job: Callable[[], None], error_log: Path) -> Process:
+def detach(side: str, name: str, job: Callable[[], None], error_log: Path) -> Process:
     """Run a job in a process that outlives the module and its SSH session."""
     pid = os.fork()
     if pid:
-        register(role, name, pid)
+        register(side, name, pid)
         return Process.of(pid)
     try:
         os.setsid()

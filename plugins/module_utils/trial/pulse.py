@@ -15,10 +15,10 @@ BEAT_S = 0.01
 PAUSE_S = 0.04
 
 
-def start_pulse(role: str, log: Path, engine: int | None = None) -> Process:
+def start_pulse(side: str, log: Path, engine: int | None = None) -> Process:
     """It ends with the `engine`, which may be a guest's QEMU. Without one, it ends with the calling process."""
     subject = engine or os.getpid()
-    return detach(role, "pulse", lambda: _beat(log, subject, bool(engine)), log.with_name("pulse-error.log"))
+    return detach(side, "pulse", lambda: _beat(log, subject, bool(engine)), log.with_name("pulse-error.log"))
 
 
 class _HostStalls:

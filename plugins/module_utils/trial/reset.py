@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from .. import xdp
 from ..guard import refuse_unsafe
-from . import daemon, macvtap, suricata
+from ..suricata import process as suricata
+from ..suricata import xdp
+from . import daemon, macvtap
 from .folders import TrialFolder
 from .processes import end_registered
 
 
-def reset(role: str, interfaces: list[str]) -> bool:
+def reset(side: str, interfaces: list[str]) -> bool:
     """Return whether anything was still running."""
     for name in interfaces:
         refuse_unsafe(name)
-    ended = end_registered(role)
-    if role == "receiver":
+    ended = end_registered(side)
+    if side == "receiver":
         ended |= leave_setup()
         suricata.refuse_strangers()
         xdp.unwatch_redirects()
         for name in interfaces:
             xdp.detach(name)
-    TrialFolder(role).remove()
+    TrialFolder(side).remove()
     return ended
 
 

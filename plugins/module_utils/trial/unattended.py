@@ -31,12 +31,12 @@ def stop_unless_stopped(stop: Callable[[], None], after_s: float) -> None:
     detach("receiver", "deputy", wait_and_stop, TrialFolder("receiver").root / "deputy-error")
 
 
-def shelve(role: str) -> None:
+def shelve(side: str) -> None:
     """Move the last trial's logs out of the way of a reset, if they are whole."""
-    folder = TrialFolder(role)
+    folder = TrialFolder(side)
     drained = folder.logs / "engine-drained.json"
     if drained.exists() and time.time() - drained.stat().st_mtime > SETTLED_S:
-        for deputy in registered(role, "deputy"):
+        for deputy in registered(side, "deputy"):
             deputy.send(HURRY)
             deputy.has_ended_within(FINISH_DEADLINE_S)
     with exclusive("stop"):

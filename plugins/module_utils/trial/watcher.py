@@ -7,10 +7,11 @@ import socket
 import subprocess
 import time
 from pathlib import Path
-from typing import Any, ContextManager, Mapping
+from typing import ContextManager
 
 from ..errors import HostError
-from . import suricata
+from ..order import Order
+from ..suricata import process as suricata
 from .confinement import confine_to
 from .console import Console
 from .folders import TrialFolder
@@ -21,9 +22,9 @@ from .observer import Observer, close_all, listen_on
 from .processes import Process, die_with_parent, exclusive, register
 from .profilers import PROFILERS
 
-PROBE_S = 0.005
+POLL_S = 0.005
 # A thread also sleeps on a lock, for a moment.
-IDLE_PROBES = 3
+IDLE_POLLS = 3
 
 
 class Watcher(Observer):
@@ -31,10 +32,10 @@ class Watcher(Observer):
 
     READY = suricata.CAPTURING
 
-    def __init__(self, folder: TrialFolder, params: Mapping[str, Any], launcher: Launcher) -> None:
-        self.folder, self.engine, self.launcher = folder, params["engine"], launcher
+    def __init__(self, folder: TrialFolder, order: Order, launcher: Launcher) -> None:
+        self.folder, self.engine, self.launcher = folder, order["engine"], launcher
         log = folder.logs / "receiver-monitor.jsonl"
-        super().__init__(Monitor(log, self.engine["interfaces"], params["limits"]["sample_s"]), params)
+        super().__init__(Monitor(log, self.engine["interfaces"], order["timeouts"]["sample_s"]), order)
         self.profiler = PROFILERS[self.engine["profile"]](folder.logs, self.traffic["seconds"])
 
     def run(self) -> None:
@@ -49,7 +50,7 @@ class Watcher(Observer):
         expired = self.is_alive()
         self.process.kill()
         ending = {"status": self.launcher.status(self.child), "expired": expired}
-        self.console.wait("closed", self.limits["stall_s"])
+        self.console.wait("closed", self.timeouts["stall_s"])
         self.folder.write("engine-exit", {**ending, "oom_kills": oom_kills() - kills_before})
         self.profiler.finish()
 
@@ -120,17 +121,17 @@ class Watcher(Observer):
 
     def await_drain(self) -> None:
         """Find the moment at which the engine has nothing left to do."""
-        idle_probes = 0
+        idle_polls = 0
         while self.is_running():
-            idle_probes = idle_probes + 1 if suricata.is_idle(self.process.pid) else 0
-            if idle_probes == 0:
+            idle_polls = idle_polls + 1 if suricata.is_idle(self.process.pid) else 0
+            if idle_polls == 0:
                 self.monitor.sample_if_due(self.pids)
-            elif idle_probes == 1:
+            elif idle_polls == 1:
                 first_idle = self.monitor.read(self.pids)
-            elif idle_probes == IDLE_PROBES:
+            elif idle_polls == IDLE_POLLS:
                 self.monitor.keep(first_idle, "drained")
                 return
-            time.sleep(PROBE_S)
+            time.sleep(POLL_S)
 
 
 def undrained(spell: str) -> ContextManager[None]:

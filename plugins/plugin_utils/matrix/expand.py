@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ....analysis.suribench.stopping import Rule
 from ..errors import InputError
@@ -20,11 +20,17 @@ Repetitions = tuple[int, Rule | None]
 
 
 @dataclass
-class Cell:
+class MatrixCell:
     factors: Factors
     # The most, where a rule may stop the cell sooner.
     repetitions: int
     stopping: Rule | None = None
+    # Where a campaign chooses a factor anew for each trial, the value that the cell is planned and checked with.
+    assumed: Factors = field(default_factory=dict)
+
+    @property
+    def planned(self) -> Factors:
+        return self.factors | self.assumed
 
     @property
     def least(self) -> int:
@@ -75,12 +81,12 @@ def expand(
     includes: list[Include],
     repetitions: Repetitions,
     inherited: Callable[[Factors], Factors] = lambda named: {},
-) -> list[Cell]:
+) -> list[MatrixCell]:
     """`inherited` gives the factors that a cell's own base_config decides, if the matrix does not."""
     _require_few(math.prod(map(len, axes.values())))
     refuse_rivals(axes | fixed)
     grid = _Grid(axes, fixed)
-    cells = {row: Cell(fixed | dict(zip(axes, row, strict=True)), *repetitions) for row in grid.rows(fixed)}
+    cells = {row: MatrixCell(fixed | dict(zip(axes, row, strict=True)), *repetitions) for row in grid.rows(fixed)}
     for exclude in excludes:
         if not grid.has(exclude):
             shown = ", ".join(f"{name}: {value}" for name, value in exclude.items())
@@ -100,7 +106,7 @@ def expand(
             cell.repetitions, cell.stopping = include.repetitions or (cell.repetitions, cell.stopping)
         if not matched:
             grid.count(len(fixed) + len(include.factors))
-            added.append(Cell(_overlay(dict(fixed), include.factors), *(include.repetitions or repetitions)))
+            added.append(MatrixCell(_overlay(dict(fixed), include.factors), *(include.repetitions or repetitions)))
     if not cells and not added:
         raise InputError("exclude removes every cell. Remove an exclude entry.")
     _require_few(len(cells) + len(added))
@@ -108,9 +114,9 @@ def expand(
     return distinct([replace(cell, factors=complete(inherited(cell.factors) | cell.factors)) for cell in named])
 
 
-def distinct(cells: list[Cell]) -> list[Cell]:
+def distinct(cells: list[MatrixCell]) -> list[MatrixCell]:
     """Cells that mean the same run once, as often as the most demanding of them."""
-    by_id: dict[str, Cell] = {}
+    by_id: dict[str, MatrixCell] = {}
     for cell in cells:
         first = by_id.setdefault(cell_id(cell.factors), cell)
         if rules := [rule for rule in (first.stopping, cell.stopping) if rule]:

@@ -9,9 +9,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from ..errors import InputError
+from ..generators import BY_NAME, generator_of
 from ..tuning.profiles import CHOICES
 from . import values
-from .generators import GENERATORS
 from .values import Factors, Parser, Value, choice, count, keyword_or_path, quantity
 
 CONFIG = "config."
@@ -34,7 +34,7 @@ FACTORS = {
     "rules": Factor(keyword_or_path(*FILE_FACTORS["rules"]), "builtin"),
     "home_net": Factor(values.networks, HOME_NET),
     "base_config": Factor(keyword_or_path(*FILE_FACTORS["base_config"]), "minimal"),
-    "generator": Factor(choice(*GENERATORS), "tcpreplay"),
+    "generator": Factor(choice(*BY_NAME), "tcpreplay"),
     "packet_size": Factor(quantity({"": 1, "b": 1, "bytes": 1}, "1514", whole=True, most=16_000)),
     "streams": Factor(quantity({"": 1}, "4", whole=True, most=128)),
     "load": Factor(count, 1),
@@ -119,7 +119,7 @@ def complete(given: Factors) -> Factors:
     """Every factor of a cell, without values that have no effect in it."""
     cell = {name: factor.default for name, factor in FACTORS.items()} | given
     refuse_rivals([name for name, value in cell.items() if value is not None])
-    GENERATORS[str(cell["generator"])](cell)
+    cell = generator_of(cell).fill(cell)
     if cell["runmode"] != "autofp":
         cell["worker_threads"] = None
     if cell["runmode"] == "single":

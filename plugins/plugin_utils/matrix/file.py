@@ -15,9 +15,9 @@ import yaml
 
 from ....analysis.suribench.stopping import ENOUGH_TRIALS
 from .. import plain_yaml
-from ..config.sensor import Sensor, read_sensor
 from ..errors import InputError
-from .expand import Cell, Include, expand
+from ..suricata.config.sensor import Sensor, read_sensor
+from .expand import Include, MatrixCell, expand
 from .factors import CONFIG, FACTORS, FILE_FACTORS, Factors, factor_name, factor_value
 from .repetitions import min_notes, read_repetitions
 from .values import Value
@@ -30,7 +30,7 @@ MOST_TRIALS = 1_000_000
 @dataclass
 class Matrix:
     path: Path
-    cells: list[Cell]
+    cells: list[MatrixCell]
     seed: str
     unchecked_config: list[str]
     notes: list[str]
@@ -40,6 +40,8 @@ class Matrix:
     obtain: dict[str, str] = field(default_factory=dict)
     # The user's own files among the base_configs, by their labels.
     sensors: dict[str, Sensor] = field(default_factory=dict)
+    # A campaign that chooses its rates as it goes has distinct flows prepared for this many packets.
+    spare_packets: int = 0
 
     def inherited(self, named: Factors) -> Factors:
         """A file that does not exist is reported later, with any others."""
@@ -220,7 +222,7 @@ def _include(entry: dict[str, Any]) -> Include:
     return Include(factors, next(iter(repetitions.values()), None))
 
 
-def _notes(axes: dict[str, list[Value]], fixed: Factors, cells: list[Cell]) -> list[str]:
+def _notes(axes: dict[str, list[Value]], fixed: Factors, cells: list[MatrixCell]) -> list[str]:
     notes = []
     given = axes | fixed
     runmodes = {cell.factors["runmode"] for cell in cells}

@@ -8,24 +8,15 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
+from ...module_utils.order import Replay
 from ..errors import InputError
 from .trace import Trace
 
 LONGEST_PAUSE_SECONDS = 300
+# For estimates: how fast Suricata reads a file.
+READING_PPS = 50_000
 # When it follows timestamps, tcpreplay falls behind by whatever each sleep overruns.
 _FASTEST_SLEEPING_PPS = 400
-
-
-@dataclass(frozen=True)
-class Replay:
-    """One tcpreplay process."""
-
-    first_copy: int  # of the trace; each further pass is `copy_step` later
-    copy_step: int
-    pace: str  # "pps", "mbps" or "multiplier"
-    args: list[str]
-    timer: str  # for --timer: "nano" sleeps, "gtod" spins on a core
-    packets: int
 
 
 @dataclass(frozen=True)
@@ -76,7 +67,17 @@ def plan_replay(
         canaries = load * sum(whole_loops + (end <= rest) for __, end in trace.canary_spans)
         at_most = load * sum(whole_loops + (start <= rest) for start, __ in trace.canary_spans)
     return ReplayPlan(
-        replays=[Replay(number * distinct, load * distinct, kind, list(args), timer, limit) for number in range(load)],
+        replays=[
+            Replay(
+                first_copy=number * distinct,
+                copy_step=load * distinct,
+                packets=limit,
+                pace=kind,
+                args=args,
+                timer=timer,
+            )
+            for number in range(load)
+        ],
         packets=load * limit,
         bytes=load * size,
         seconds=seconds,

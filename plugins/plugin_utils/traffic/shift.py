@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ipaddress
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from .trace import Trace
 
 
 @dataclass(frozen=True)
-class Shift:
+class AddressShift:
     path: str
     # How many copies share no flow, and the two hosts that run out of addresses first.
     capacity: int
@@ -37,22 +37,28 @@ class Shift:
 
 
 def has_host_in(trace: Trace, home_net: Sequence[str]) -> bool:
+    return _has_host_in(_pairs(trace), home_net)
+
+
+def _has_host_in(pairs: Iterable[bytes], home_net: Sequence[str]) -> bool:
     try:
-        return any_at_home((host for pair in _pairs(trace) for host in split_pair(pair)), home_net)
+        return any_at_home((host for pair in pairs for host in split_pair(pair)), home_net)
     except ValueError as error:
         raise InputError(f"home_net: {error}. Give networks such as 10.0.0.0/8 or !10.1.0.0/16, or `any`.") from error
 
 
-def prepare_shift(trace: Trace, home_net: Sequence[str], named: Sequence[str], copies: int, cache_dir: Path) -> Shift:
+def prepare_shift(
+    trace: Trace, home_net: Sequence[str], named: Sequence[str], copies: int, cache_dir: Path
+) -> AddressShift:
     """Hosts keep to the `named` networks too. The notes are those for so many copies."""
-    if not has_host_in(trace, home_net):
+    if not _has_host_in(pairs := _pairs(trace), home_net):
         raise InputError(
             f"No address of the trace {trace.source} is inside home_net ({', '.join(home_net)}), so most rules would "
             "never look at it. Set home_net to the network that it was captured in, or to `any`."
         )
     key = f"shift {trace.sha256} {home_net} {sorted(named)} {copies}"
-    folder, facts = cached(cache_dir, key, lambda into: _write(_pairs(trace), home_net, named, copies, into))
-    return Shift(path=str(folder / facts.pop("name")), **facts)
+    folder, facts = cached(cache_dir, key, lambda into: _write(pairs, home_net, named, copies, into))
+    return AddressShift(path=str(folder / facts.pop("name")), **facts)
 
 
 def _pairs(trace: Trace) -> dict[bytes, Ports]:

@@ -7,7 +7,7 @@ from typing import Any
 from ...module_utils.nic import is_symmetric
 from ..errors import InputError
 from .layout import Share, take, take_by_remainder
-from .profiles import Profile
+from .profiles import Tuning
 
 # ixgbe spreads over fewer queues than it offers. The size of its table tells an X550 from its elders.
 _IXGBE_X550_TABLE = 512
@@ -22,13 +22,13 @@ class NicPlan:
     not_applied: list[str]
 
 
-def require_rss(profile: Profile, nic: Mapping[str, Any]) -> None:
+def require_rss(tuning: Tuning, nic: Mapping[str, Any]) -> None:
     """Raise InputError, with the end of a sentence that begins "... because", unless the NIC has the RSS needed."""
     about = f"{nic['name']}, driver {nic['driver']}"
-    spreads = profile.cluster_type == "cluster_qm" or (profile.rss_queues or 1) > 1
-    if (spreads or profile.rss_key == "symmetric") and not nic["abilities"]["rss_table_size"]:
+    spreads = tuning.cluster_type == "cluster_qm" or (tuning.rss_queues or 1) > 1
+    if (spreads or tuning.rss_key == "symmetric") and not nic["abilities"]["rss_table_size"]:
         raise InputError(f"its NIC has no RSS ({about}). Use the Vagrant lab, or hardware with RSS.")
-    if profile.rss_key == "symmetric" and not nic["abilities"]["rss_key_bytes"]:
+    if tuning.rss_key == "symmetric" and not nic["abilities"]["rss_key_bytes"]:
         raise InputError(f"its NIC's RSS key cannot be set ({about}). Use tuning: cpumap or septun1.")
 
 
@@ -52,32 +52,32 @@ def as_found(nic: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def usable_workers(profile: Profile, share: Share) -> list[int]:
-    return [cpu for cpu in share.workers if cpu < _REDIRECT_CPUS or not profile.cpu_redirect]
+def usable_workers(tuning: Tuning, share: Share) -> list[int]:
+    return [cpu for cpu in share.workers if cpu < _REDIRECT_CPUS or not tuning.cpu_redirect]
 
 
-def plan_nic(profile: Profile, nic: Mapping[str, Any], share: Share | None, ring_is_essential: bool) -> NicPlan:
+def plan_nic(tuning: Tuning, nic: Mapping[str, Any], share: Share | None, ring_is_essential: bool) -> NicPlan:
     """Plan for a profile whose counts are settled. Without a share of the CPUs, nothing is pinned."""
     name = nic["name"]
-    if (profile.rss_queues or 1) > queue_limit(nic):
+    if (tuning.rss_queues or 1) > queue_limit(nic):
         raise InputError(f"{name} spreads over at most {queue_limit(nic)} queues. Lower rss_queues.")
-    queues = profile.rss_queues or min(as_found(nic)["rss_queues"] or 1, queue_limit(nic))
-    if profile.cluster_type == "cluster_qm" and (profile.capture_threads or 1) > queues:
+    queues = tuning.rss_queues or min(as_found(nic)["rss_queues"] or 1, queue_limit(nic))
+    if tuning.cluster_type == "cluster_qm" and (tuning.capture_threads or 1) > queues:
         raise InputError(
-            f"cluster_qm would feed only {queues} of the {profile.capture_threads} capture threads on {name}, "
+            f"cluster_qm would feed only {queues} of the {tuning.capture_threads} capture threads on {name}, "
             "one for each queue. Lower capture_threads, or use cluster_flow."
         )
-    optional, not_applied = _optional_values(profile, nic, ring_is_essential)
-    options = {"name": name, "queues": profile.rss_queues, **optional}
+    optional, not_applied = _optional_values(tuning, nic, ring_is_essential)
+    options = {"name": name, "queues": tuning.rss_queues, **optional}
     if nic["abilities"]["rss_key_bytes"]:
-        options["rss_key"] = profile.rss_key
+        options["rss_key"] = tuning.rss_key
     workers = []
     if share:
-        workers = _workers(profile, share)
+        workers = _workers(tuning, share)
         beside_workers = share.irqs == share.workers and queues <= len(workers)
         options["irq_cpus"] = workers[:queues] if beside_workers else take(share.irqs, queues)
         fed = {cpu % len(workers) for cpu in options["irq_cpus"]}
-        if profile.cluster_type == "cluster_cpu" and not profile.cpu_redirect and len(fed) < len(workers):
+        if tuning.cluster_type == "cluster_cpu" and not tuning.cpu_redirect and len(fed) < len(workers):
             raise InputError(
                 f"cluster_cpu would feed only {len(fed)} of the {len(workers)} capture threads on {name}, "
                 "by the CPUs of its IRQs. Use cluster_flow, or tuning: cpumap."
@@ -85,29 +85,29 @@ def plan_nic(profile: Profile, nic: Mapping[str, Any], share: Share | None, ring
     return NicPlan({key: value for key, value in options.items() if value is not None}, workers, not_applied)
 
 
-def _workers(profile: Profile, share: Share) -> list[int]:
-    count = profile.capture_threads or 1
-    offer = usable_workers(profile, share)
-    workers = take_by_remainder(offer, count) if profile.cluster_type == "cluster_cpu" else take(offer, count)
+def _workers(tuning: Tuning, share: Share) -> list[int]:
+    count = tuning.capture_threads or 1
+    offer = usable_workers(tuning, share)
+    workers = take_by_remainder(offer, count) if tuning.cluster_type == "cluster_cpu" else take(offer, count)
     if not workers:
         raise InputError(
-            f"the CPUs beside its NIC cannot feed {count} capture threads under {profile.cluster_type}. "
+            f"the CPUs beside its NIC cannot feed {count} capture threads under {tuning.cluster_type}. "
             "Lower capture_threads, or leave it to the profile."
         )
     return workers
 
 
-def _optional_values(profile: Profile, nic: Mapping[str, Any], ring_is_essential: bool) -> tuple[dict, list[str]]:
+def _optional_values(tuning: Tuning, nic: Mapping[str, Any], ring_is_essential: bool) -> tuple[dict, list[str]]:
     largest_ring = nic["abilities"]["max_ring"]
-    if ring_is_essential and (profile.nic_ring or 0) > largest_ring:
+    if ring_is_essential and (tuning.nic_ring or 0) > largest_ring:
         limit = f"holds at most {largest_ring} descriptors" if largest_ring else "cannot be set"
         raise InputError(f"the ring of {nic['name']} {limit}. Lower or remove nic_ring.")
     options: dict[str, Any] = {"optional": ["hash_fields", "coalescing", *([] if ring_is_essential else ["ring"])]}
     not_applied = []
     for option, value, possible in (
-        ("ring", profile.nic_ring, (profile.nic_ring or 0) <= largest_ring),
-        ("hash_fields", profile.hash_fields, "hash_fields.tcp4" in nic["settings"]),
-        ("coalescing", profile.coalescing, "coalescing.rx-usecs" in nic["settings"]),
+        ("ring", tuning.nic_ring, (tuning.nic_ring or 0) <= largest_ring),
+        ("hash_fields", tuning.hash_fields, "hash_fields.tcp4" in nic["settings"]),
+        ("coalescing", tuning.coalescing, "coalescing.rx-usecs" in nic["settings"]),
     ):
         if possible:
             options[option] = value

@@ -9,7 +9,7 @@ from ..errors import InputError
 from . import nics, xdp
 from .layout import Layout, lay_out, take_by_remainder
 from .memory import scale_config
-from .profiles import Profile, load_profile
+from .profiles import Tuning, load_tuning
 
 FACTORS = ("xdp", "cluster_type", "rss_key", "rss_queues", "nic_ring", "capture_threads")
 # With fewer, isolation would leave one CPU for everything else.
@@ -48,7 +48,7 @@ class TuningPlan:
 
 
 def plan_tuning(
-    profile_name: str,
+    name_of_tuning: str,
     overrides: Mapping[str, Any],
     host_info: Mapping[str, Any],
     user_profiles: Mapping[str, Any] | None = None,
@@ -58,38 +58,38 @@ def plan_tuning(
     `overrides` may be a whole cell: FACTORS and `runmode` are read from it, and None means the profile's value.
     """
     chosen = {factor: overrides[factor] for factor in FACTORS if overrides.get(factor) is not None}
-    profile = replace(load_profile(profile_name, user_profiles), **chosen)
+    tuning = replace(load_tuning(name_of_tuning, user_profiles), **chosen)
     try:
-        return _plan(profile, chosen, overrides.get("runmode") or "workers", host_info)
+        return _plan(tuning, chosen, overrides.get("runmode") or "workers", host_info)
     except InputError as error:
         cell = "".join(f", {factor}: {value}" for factor, value in chosen.items())
-        raise InputError(f"The host cannot run tuning: {profile_name}{cell} because {error}") from error
+        raise InputError(f"The host cannot run tuning: {name_of_tuning}{cell} because {error}") from error
 
 
-def _plan(profile: Profile, chosen: Mapping[str, Any], runmode: str, host: Mapping[str, Any]) -> TuningPlan:
-    if profile.cluster_type == "cluster_ebpf":
-        profile = replace(profile, ebpf_lb=profile.ebpf_lb or "lb.bpf")
+def _plan(tuning: Tuning, chosen: Mapping[str, Any], runmode: str, host: Mapping[str, Any]) -> TuningPlan:
+    if tuning.cluster_type == "cluster_ebpf":
+        tuning = replace(tuning, ebpf_lb=tuning.ebpf_lb or "lb.bpf")
     else:
-        profile = replace(profile, ebpf_lb=None)
-    _require(profile, host)
-    layout = None if profile.layout == "none" else lay_out(host, irq_core=profile.layout == "irq_core")
-    if layout and layout.remote_workers and profile.cluster_type == "cluster_qm" and "cluster_type" not in chosen:
-        profile = replace(profile, cluster_type="cluster_flow")
+        tuning = replace(tuning, ebpf_lb=None)
+    _require(tuning, host)
+    layout = None if tuning.layout == "none" else lay_out(host, irq_core=tuning.layout == "irq_core")
+    if layout and layout.remote_workers and tuning.cluster_type == "cluster_qm" and "cluster_type" not in chosen:
+        tuning = replace(tuning, cluster_type="cluster_flow")
     if runmode == "single":
-        profile = replace(profile, capture_threads=1)
-    profile = _settle_counts(profile, host, layout)
+        tuning = replace(tuning, capture_threads=1)
+    tuning = _settle_counts(tuning, host, layout)
     plans = {
-        nic["name"]: nics.plan_nic(profile, nic, layout.shares[nic["name"]] if layout else None, "nic_ring" in chosen)
+        nic["name"]: nics.plan_nic(tuning, nic, layout.shares[nic["name"]] if layout else None, "nic_ring" in chosen)
         for nic in host["nics"]
     }
-    knobs, lacking = _kernel_knobs(profile, host)
-    isolation = _isolation(layout, host) if profile.isolate else []
-    if profile.isolate and not isolation:
+    knobs, lacking = _kernel_knobs(tuning, host)
+    isolation = _isolation(layout, host) if tuning.isolate else []
+    if tuning.isolate and not isolation:
         lacking.append(f"CPU isolation: it takes pinned workers and {_CPUS_FOR_ISOLATION} CPUs")
-    kernel_args = [*isolation, *profile.kernel_args]
-    engine = _engine(profile, runmode, host, layout, {name: plan.workers for name, plan in plans.items()})
+    kernel_args = [*isolation, *tuning.kernel_args]
+    engine = _engine(tuning, runmode, host, layout, {name: plan.workers for name, plan in plans.items()})
     return TuningPlan(
-        factors=_factors(profile, host["nics"][0], plans[host["nics"][0]["name"]]),
+        factors=_factors(tuning, host["nics"][0], plans[host["nics"][0]["name"]]),
         host={
             "nics": [plan.options for plan in plans.values()],
             **knobs,
@@ -102,14 +102,14 @@ def _plan(profile: Profile, chosen: Mapping[str, Any], runmode: str, host: Mappi
     )
 
 
-def _require(profile: Profile, host: Mapping[str, Any]) -> None:
+def _require(tuning: Tuning, host: Mapping[str, Any]) -> None:
     if not host["nics"]:
         raise InputError("it has no test interface. Name one in the inventory.")
-    if not host["ethtool"] and profile != Profile():
+    if not host["ethtool"] and tuning != Tuning():
         raise InputError("ethtool is not installed on it. Run playbooks/provision.yml.")
     for nic in host["nics"]:
-        nics.require_rss(profile, nic)
-    if profile.layout != "none":
+        nics.require_rss(tuning, nic)
+    if tuning.layout != "none":
         if host["is_container"]:
             raise InputError(
                 "it is a container, and pinning IRQs would change the machine that runs it. "
@@ -118,25 +118,25 @@ def _require(profile: Profile, host: Mapping[str, Any]) -> None:
         for nic in host["nics"]:
             if not nic["abilities"]["irqs"]:
                 raise InputError(f"{nic['name']} ({nic['driver']}) has no IRQs to pin. Name a physical interface.")
-    elif profile.cpu_redirect:
+    elif tuning.cpu_redirect:
         raise InputError("cpu_redirect needs pinned workers. Give the profile `layout: irq_core`.")
-    xdp.require_xdp(profile, host)
+    xdp.require_xdp(tuning, host)
 
 
-def _settle_counts(profile: Profile, host: Mapping[str, Any], layout: Layout | None) -> Profile:
+def _settle_counts(tuning: Tuning, host: Mapping[str, Any], layout: Layout | None) -> Tuning:
     """Fill in the queues and threads that nobody chose. Every NIC gets the same, so that one label fits them all."""
-    queues, threads = profile.rss_queues, profile.capture_threads
-    by_queue = profile.cluster_type == "cluster_qm"
+    queues, threads = tuning.rss_queues, tuning.capture_threads
+    by_queue = tuning.cluster_type == "cluster_qm"
     limit = min(nics.queue_limit(nic) for nic in host["nics"])
     if not layout:
         if by_queue and not threads:
             threads = queues or min(limit, *(nics.as_found(nic)["rss_queues"] or 1 for nic in host["nics"]))
-        return replace(profile, capture_threads=threads)
+        return replace(tuning, capture_threads=threads)
     shares = layout.shares.values()
-    offers = [nics.usable_workers(profile, share) for share in shares]
+    offers = [nics.usable_workers(tuning, share) for share in shares]
     most = max(1, min(map(len, offers)))
-    if not threads and profile.cluster_type == "cluster_cpu":
-        most = most if profile.cpu_redirect else min(most, queues or limit)
+    if not threads and tuning.cluster_type == "cluster_cpu":
+        most = most if tuning.cpu_redirect else min(most, queues or limit)
         fitting = (count for count in range(most, 0, -1) if all(take_by_remainder(offer, count) for offer in offers))
         threads = next(fitting, 1)
     if not queues:
@@ -145,18 +145,18 @@ def _settle_counts(profile: Profile, host: Mapping[str, Any], layout: Layout | N
     if not threads:
         # A worker for each queue also where the cluster type does not need it, so that the two can be compared.
         per_queue = by_queue or (
-            profile.layout == "irq_per_worker" and not layout.remote_workers and not profile.rss_queues
+            tuning.layout == "irq_per_worker" and not layout.remote_workers and not tuning.rss_queues
         )
         threads = queues if per_queue else most
-    return replace(profile, rss_queues=queues, capture_threads=threads)
+    return replace(tuning, rss_queues=queues, capture_threads=threads)
 
 
-def _kernel_knobs(profile: Profile, host: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    knobs: dict[str, Any] = {} if profile.layout == "none" else {"irqbalance": False}
+def _kernel_knobs(tuning: Tuning, host: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    knobs: dict[str, Any] = {} if tuning.layout == "none" else {"irqbalance": False}
     lacking = []
     for knob, value, possible in (
-        ("governor", profile.governor, profile.governor in host["governors"]),
-        ("max_cstate", profile.max_cstate, host["idle_states"] > 0),
+        ("governor", tuning.governor, tuning.governor in host["governors"]),
+        ("max_cstate", tuning.max_cstate, host["idle_states"] > 0),
     ):
         if value is not None and possible and not host["is_container"]:
             knobs[knob] = value
@@ -175,16 +175,16 @@ def _isolation(layout: Layout | None, host: Mapping[str, Any]) -> list[str]:
 
 
 def _engine(
-    profile: Profile, runmode: str, host: Mapping[str, Any], layout: Layout | None, workers: dict[str, list[int]]
+    tuning: Tuning, runmode: str, host: Mapping[str, Any], layout: Layout | None, workers: dict[str, list[int]]
 ) -> EnginePlan:
-    threads = (profile.capture_threads or len(host["cpus"])) * len(host["nics"])
-    config = scale_config(profile.scaled_config, host["memory_mib"], threads, max(nic["mtu"] for nic in host["nics"]))
-    bypass = profile.xdp != "none" or (profile.ebpf_filter or "").endswith(_BYPASSING_SOCKET_FILTER)
+    threads = (tuning.capture_threads or len(host["cpus"])) * len(host["nics"])
+    config = scale_config(tuning.scaled_config, host["memory_mib"], threads, max(nic["mtu"] for nic in host["nics"]))
+    bypass = tuning.xdp != "none" or (tuning.ebpf_filter or "").endswith(_BYPASSING_SOCKET_FILTER)
     if bypass:
         config["stream.bypass"] = True  # Without it, no flow is ever handed to the filter.
-    if profile.xdp == "hw":
+    if tuning.xdp == "hw":
         config["af-packet.use-percpu-hash"] = False
-    config.update(profile.config)
+    config.update(tuning.config)
     if runmode != "workers" and config.get("af-packet.tpacket-v3"):
         config["af-packet.tpacket-v3"] = False  # It works in no other runmode.
         config.pop("af-packet.block-size", None)
@@ -193,19 +193,19 @@ def _engine(
         workers=workers if layout else {},
         autofp_workers=sorted(offered.difference(*workers.values()) or offered),
         management=layout.housekeeping if layout else [],
-        xdp=profile.xdp,
-        cpu_redirect={name: sorted(set(cpus)) for name, cpus in workers.items()} if profile.cpu_redirect else {},
+        xdp=tuning.xdp,
+        cpu_redirect={name: sorted(set(cpus)) for name, cpus in workers.items()} if tuning.cpu_redirect else {},
         bypass=bypass,
-        ebpf_filter=profile.ebpf_filter,
-        ebpf_lb=profile.ebpf_lb,
+        ebpf_filter=tuning.ebpf_filter,
+        ebpf_lb=tuning.ebpf_lb,
         config={key: value for key, value in config.items() if value is not None},
     )
 
 
-def _factors(profile: Profile, nic: Mapping[str, Any], plan: nics.NicPlan) -> dict[str, Any]:
+def _factors(tuning: Tuning, nic: Mapping[str, Any], plan: nics.NicPlan) -> dict[str, Any]:
     found = nics.as_found(nic)
     return {
-        **{factor: getattr(profile, factor) or found.get(factor) for factor in FACTORS},
+        **{factor: getattr(tuning, factor) or found.get(factor) for factor in FACTORS},
         "nic_ring": plan.options.get("ring") or found["nic_ring"],
     }
 

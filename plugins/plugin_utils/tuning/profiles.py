@@ -38,7 +38,7 @@ _FIELDS: dict[str, dict[str, Any]] = {
 
 
 @dataclass(frozen=True)
-class Profile:
+class Tuning:
     """docs/tuning.md explains each field. None leaves a thing as the host was found."""
 
     xdp: str = "none"
@@ -61,7 +61,7 @@ class Profile:
     scaled_config: dict[str, Any] = field(default_factory=dict)
 
 
-def load_profile(name: str, user_profiles: Mapping[str, Any] | None) -> Profile:
+def load_tuning(name: str, user_profiles: Mapping[str, Any] | None) -> Tuning:
     """Return a profile with all that it extends. Raise InputError for an unknown name or a faulty entry."""
     if not isinstance(user_profiles or {}, Mapping):
         raise InputError("tuning_profiles must map each profile's name to its values.")
@@ -72,11 +72,11 @@ def load_profile(name: str, user_profiles: Mapping[str, Any] | None) -> Profile:
     checked = ArgumentSpecValidator(_FIELDS).validate({k: v for k, v in values.items() if v is not None})
     if checked.error_messages:
         raise InputError(f"Tuning profile {name}: {' '.join(checked.error_messages)}")
-    profile = Profile(**{key: value for key, value in checked.validated_parameters.items() if value is not None})
+    tuning = Tuning(**{key: value for key, value in checked.validated_parameters.items() if value is not None})
     for count in _COUNTS:
-        if getattr(profile, count) is not None and getattr(profile, count) < 1:
+        if getattr(tuning, count) is not None and getattr(tuning, count) < 1:
             raise InputError(f"Tuning profile {name}: {count} must be 1 or more.")
-    return profile
+    return tuning
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...module_utils.kernel.packages import version
 from ..errors import InputError
-from .profiles import Profile
+from .profiles import Tuning
 
 # The oldest kernel that SEPTun Mark II ran the bypass filter on.
 _BYPASS_SINCE = "4.13"
@@ -29,40 +29,40 @@ _OFFLOADING = ("nfp",)
 _MAX_DRIVER_MTU = 3506
 
 
-def oldest_kernel(profile: Profile, host: Mapping[str, Any]) -> str | None:
+def oldest_kernel(tuning: Tuning, host: Mapping[str, Any]) -> str | None:
     """Return the oldest kernel on which this host's drivers can do a profile's XDP, or None if it uses none."""
-    if profile.xdp == "none":
+    if tuning.xdp == "none":
         return None
     needs = [_BYPASS_SINCE]
-    if profile.cpu_redirect:
-        needs.append(_REDIRECT_SINCE.get(profile.xdp, _BYPASS_SINCE))
-    if profile.xdp == "driver":
+    if tuning.cpu_redirect:
+        needs.append(_REDIRECT_SINCE.get(tuning.xdp, _BYPASS_SINCE))
+    if tuning.xdp == "driver":
         needs += [_DRIVER_SINCE.get(nic["driver"], _BYPASS_SINCE) for nic in host["nics"]]
     return max(needs, key=version)
 
 
-def require_xdp(profile: Profile, host: Mapping[str, Any]) -> None:
+def require_xdp(tuning: Tuning, host: Mapping[str, Any]) -> None:
     """Raise InputError, with the end of a sentence that begins "... because", unless the host can load the filters."""
-    if profile.cpu_redirect and profile.xdp not in _REDIRECT_SINCE:
-        raise InputError(f"CPU redirect needs xdp: driver or soft, not {profile.xdp}. Exclude that cell.")
-    if profile.xdp != "none" and profile.ebpf_lb:
+    if tuning.cpu_redirect and tuning.xdp not in _REDIRECT_SINCE:
+        raise InputError(f"CPU redirect needs xdp: driver or soft, not {tuning.xdp}. Exclude that cell.")
+    if tuning.xdp != "none" and tuning.ebpf_lb:
         raise InputError("Suricata cannot load an XDP filter beside the load balancer of cluster_ebpf. Set xdp: none.")
-    if (profile.xdp != "none" or profile.ebpf_filter or profile.ebpf_lb) and not host["can_load_bpf"]:
+    if (tuning.xdp != "none" or tuning.ebpf_filter or tuning.ebpf_lb) and not host["can_load_bpf"]:
         raise InputError(
             "it withholds CAP_SYS_RESOURCE, which Suricata needs to load an XDP or eBPF filter. "
             "Use the Vagrant lab or real hardware."
         )
     for nic in host["nics"]:
         about = f"{nic['name']} ({nic['driver']})"
-        if profile.xdp == "hw" and nic["driver"] not in _OFFLOADING:
+        if tuning.xdp == "hw" and nic["driver"] not in _OFFLOADING:
             raise InputError(f"{about} cannot run XDP in hardware; Netronome's cards can. Use xdp: driver.")
-        if profile.xdp == "driver" and nic["driver"] in _WITHOUT_XDP:
+        if tuning.xdp == "driver" and nic["driver"] in _WITHOUT_XDP:
             raise InputError(f"the driver of {about} has no XDP. Use xdp: soft.")
-        if profile.xdp == "driver" and nic["mtu"] > _MAX_DRIVER_MTU:
+        if tuning.xdp == "driver" and nic["mtu"] > _MAX_DRIVER_MTU:
             raise InputError(f"the MTU of {about}, {nic['mtu']}, is too large for XDP. Lower it, or use xdp: soft.")
-    oldest = oldest_kernel(profile, host)
+    oldest = oldest_kernel(tuning, host)
     if oldest and version(host["kernel"]) < version(oldest):
         raise InputError(
-            f"xdp: {profile.xdp} needs Linux {oldest} here, and it runs {host['kernel']}. "
+            f"xdp: {tuning.xdp} needs Linux {oldest} here, and it runs {host['kernel']}. "
             "Run playbooks/provision.yml with this tuning to install a newer kernel."
         )

@@ -1,4 +1,7 @@
 ---
+- name: Leave a host alone that another run is measuring
+  suribench.lab._claim: {state: checked}
+
 - name: Install Docker, unless the host has one
   suribench.lab.apt_packages:
     names: [python3-requests]
@@ -6,7 +9,7 @@
     idle_services: [docker.service, docker.socket, containerd.service]
 
 - name: Gather the images' files
-  suribench.lab.setup_images:
+  suribench.lab._images:
     runtime: docker
     images: "{{ docker_runtime_images }}"
   register: __docker_runtime_gathered
@@ -21,8 +24,6 @@
   loop: "{{ __docker_runtime_gathered.images | default([]) }}"
 
 - name: Stop the daemon
-  suribench.lab.trial_reset:
-    role: receiver
-    interfaces: []
+  suribench.lab._reset: {side: receiver}
   changed_when: false
   when: not ansible_check_mode

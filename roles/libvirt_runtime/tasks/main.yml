@@ -12,6 +12,6 @@
     create_home: false
 
 - name: Make the guests' kernel and disks
-  suribench.lab.setup_images:
+  suribench.lab._images:
     runtime: libvirt
     images: "{{ libvirt_runtime_images }}"

@@ -14,5 +14,5 @@
         packages_names: "{{ __profilers_packages }}"
 
     - name: Refuse a host whose perf cannot profile
-      suribench.lab.perf_probe:
+      suribench.lab._perf_check:
       when: not ansible_check_mode

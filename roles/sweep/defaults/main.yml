@@ -1,10 +1,10 @@
 ---
-sweep_matrix: "{{ matrix | default('search' if sweep_search else 'default') }}"
+sweep_matrix: "{{ matrix | default('default' if sweep_campaign == 'sweep' else sweep_campaign) }}"
 sweep_results: "{{ results | default('') }}"
 sweep_results_root: results
 sweep_receiver: []
 sweep_search: false
-sweep_mitogen: false
+sweep_campaign: "{{ 'search' if sweep_search else 'sweep' }}"
 sweep_take_over: false
 sweep_attempts: 3
 sweep_busy_timeout_s: 60

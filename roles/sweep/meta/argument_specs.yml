@@ -3,19 +3,19 @@ argument_specs:
   plan:
     short_description: Check a matrix, prepare its inputs and name the sweep's hosts
     description:
-      - The first of the stages C(plan), C(clear), C(stage), C(open), C(main) and C(finish), which each need a play of their own.
-        A playbook of yours can copy their order from C(playbooks/sweep.yml), or import C(suribench.lab.sweep).
+      - The first of the stages C(plan), C(clear), C(stage), C(open), C(main) and C(finish), which C(playbooks/sweep.yml) puts in order.
+        A playbook of yours can copy that, or import C(suribench.lab.sweep).
       - Runs on localhost, touches no host, and makes the groups C(sweep_receivers) and C(sweep_senders).
     options:
       sweep_matrix: {type: str, description: A matrix file or name; C(matrix) or else V(default) by default.}
       sweep_results: {type: str, description: The results folder; C(results) by default.}
       sweep_receiver: {type: list, elements: str, default: [], description: The receivers to use; all by default.}
-      sweep_search: {type: bool, default: false, description: Whether the plan is for C(playbooks/search.yml).}
-      sweep_mitogen: {type: bool, default: false, description: Whether the trials run under Mitogen.}
+      sweep_search: {type: bool, default: false, description: Whether C(sweep_campaign) is V(search) by default.}
+      sweep_campaign: {type: str, description: "What chooses the trials: V(sweep), V(search) or V(rdtsc)."}
       sweep_cache: {type: path, description: Where the controller keeps prepared traces and rules.}
   clear:
     short_description: Claim the hosts, and end what an interrupted sweep left
-    description: Runs on C(sweep_receivers) and C(sweep_senders).
+    description: Runs on C(sweep_receivers) and C(sweep_senders), and makes the group C(sweep_ready).
     options:
       sweep_take_over: {type: bool, default: false, description: Whether to displace a run on another controller.}
   stage:
@@ -26,13 +26,13 @@ argument_specs:
       shared_machine: {type: bool, description: Whether the hosts are guests of one machine; false by default.}
   open:
     short_description: Open the results folder, and fetch what an earlier run left on the hosts
-    description: Runs on the receivers.
+    description: Runs once, under the strategy C(linear).
     options:
       sweep_results_root: {type: str, default: results, description: Where a sweep without C(results) makes its folder.}
       sweep_attempts: {type: int, default: 3, description: How often one run tries a repetition.}
       sweep_busy_timeout_s: {type: float, default: 60, description: A run ends once all its trials have been disturbed for this long.}
   main:
-    short_description: Run the trials that a results folder lacks
+    short_description: Run the trials that the campaign asks for
     description: Runs on the receivers, after the stage C(open), in a play of its own, whose strategy is C(free) for several pairs.
     options:
       sweep_sender_cpus:
@@ -40,7 +40,7 @@ argument_specs:
         elements: int
         default: []
         description: The replays' cores. By default, they are all but the first, and whole cores near the NIC come first.
-      sweep_unaccounted_tolerance: {type: float, default: 0.0001, description: The share of sent packets that may be in no counter.}
+      sweep_unaccounted_tolerance: {type: float, default: 0.0001, description: The share of the packets sent whose fate may be unknown.}
       sweep_drain_tolerance_s: {type: float, default: 0.05, description: A drain up to this long is never a backlog.}
       sweep_lost_time_tolerance: {type: float, default: 0.05, description: The share of a trial's time that other work and pauses may take.}
       sweep_sample_s: {type: float, default: 1, description: The monitor's interval.}
@@ -51,11 +51,7 @@ argument_specs:
   finish:
     short_description: Give the hosts up, put the receivers back on their own tuning, and summarize
     description: Runs on all the sweep's hosts.
-  rdtsc:
-    short_description: Time cpuid and rdtsc in each setup
-    description: Runs on the receivers in place of the stages from C(open) on.
   search:
-    short_description: Find each cell's highest rates
-    description:
-      - Runs on one receiver in place of C(open) and C(main), after a C(plan) with C(sweep_search). C(playbooks/search.yml) orders it.
-      - Takes the options of C(open) and C(main).
+    short_description: The stages C(open) and C(main) in one, for a single receiver
+  rdtsc:
+    short_description: The stages from C(open) on in one, for the clock test on the receivers

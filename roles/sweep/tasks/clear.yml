@@ -1,13 +1,12 @@
 ---
 - name: Claim the host and end what an interrupted sweep left, unless it is unsafe or in use
-  suribench.lab.trial_reset:
-    role: "{{ __sweep_side }}"
-    interfaces: "{{ __sweep_plan.interfaces }}"
-    claim: take
+  suribench.lab._claim:
+    state: taken
+    side: "{{ __sweep_host.side }}"
+    interfaces: "{{ __sweep_host.nics }}"
     take_over: "{{ sweep_take_over }}"
-  environment: "{{ sweep_environment }}"
-  register: __sweep_cleared
-  ignore_unreachable: "{{ __sweep_plan.pairs | length > 1 }}"
+  register: __sweep_claimed
+  ignore_unreachable: "{{ __sweep_pairs | length > 1 }}"
   # That would count an unreachable host, even one that is ignored.
   any_errors_fatal: false
 
@@ -15,9 +14,10 @@
   ansible.builtin.import_tasks: all_well.yml
 
 - name: Find the pairs that have answered
-  suribench.lab.sweep_muster:
-    pairs: "{{ __sweep_plan.pairs }}"
-    cleared: "{{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, '__sweep_cleared'))) }}"
+  suribench.lab._prepare:
+    step: muster
+    pairs: "{{ __sweep_pairs }}"
+    claimed: "{{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, '__sweep_claimed'))) }}"
   register: __sweep_mustered
   run_once: true
 
@@ -25,9 +25,10 @@
   ansible.builtin.meta: end_host
   when: inventory_hostname not in __sweep_mustered.hosts
 
-- name: Let each later task show the claim
-  ansible.builtin.set_fact:
-    sweep_environment: "{{ sweep_environment | combine({'SURIBENCH_RUN': __sweep_cleared.run}) }}"
+- name: Name the hosts that are ready
+  ansible.builtin.group_by:
+    key: sweep_ready
+  changed_when: false
 
 # The module copy would take as long as this saves in a short sweep.
 - name: Let the hosts keep the bytecode of modules

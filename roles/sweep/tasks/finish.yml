@@ -1,8 +1,11 @@
 ---
+- name: Forgive unreachable hosts, which Ansible marks anew in each play
+  ansible.builtin.meta: clear_host_errors
+
 - name: Delete the last trial's files
-  suribench.lab.trial_reset:
-    role: "{{ __sweep_side }}"
-    interfaces: "{{ __sweep_plan.interfaces }}"
+  suribench.lab._reset:
+    side: "{{ __sweep_host.side }}"
+    interfaces: "{{ __sweep_host.nics }}"
   register: __sweep_cleaned
   ignore_errors: "{{ __sweep_pair_was_lost }}"
   ignore_unreachable: "{{ __sweep_pair_was_lost }}"
@@ -15,14 +18,11 @@
   ansible.builtin.include_role:
     name: suribench.lab.receiver
     tasks_from: tune
-  when: __sweep_side == 'receiver'
+  when: __sweep_host.side == 'receiver'
 
 - name: Give the host up
-  suribench.lab.trial_reset:
-    role: "{{ __sweep_side }}"
-    interfaces: "{{ __sweep_plan.interfaces }}"
-    claim: release
+  suribench.lab._claim: {state: released}
 
-- name: Summarize the trials
-  suribench.lab.sweep_close:
+- name: Close the campaign, and write the tables and the report
+  suribench.lab._campaign: {step: close}
   when: inventory_hostname == __sweep_present_receivers | first

@@ -19,21 +19,16 @@
   loop: "{{ query('ansible.builtin.varnames', '^(matrix|results)$') }}"
   when: lookup('ansible.builtin.vars', item) is undefined
 
-- name: Check the controller's Python libraries
-  suribench.lab.sweep_libraries:
-
-- name: Read the matrix and prepare its traces and rules
-  suribench.lab.sweep_plan: &plan
+- name: Read the matrix, and choose the pairs
+  suribench.lab._prepare:
+    step: read
+    campaign: "{{ sweep_campaign }}"
     matrix: "{{ sweep_matrix }}"
     results: "{{ sweep_results }}"
     receivers: "{{ sweep_receiver }}"
-    search: "{{ sweep_search }}"
-    mitogen: "{{ sweep_mitogen }}"
-    cache: "{{ sweep_cache }}"
-    updated_rules: "{{ suricata_update_rules | default('') }}"
   register: __sweep_read
 
-- name: Get rules from suricata-update first
+- name: Get rules from suricata-update, if the matrix asks for that
   when: __sweep_read.update_settings is defined
   block:
     - name: Take the receiver's settings for it
@@ -45,13 +40,14 @@
       ansible.builtin.include_role:
         name: suribench.lab.suricata_update
 
-    - name: Read the matrix again
-      suribench.lab.sweep_plan: *plan
-      register: __sweep_reread
-
-- name: Keep the plan
-  ansible.builtin.set_fact:
-    __sweep_plan: "{{ __sweep_reread if __sweep_read.update_settings is defined else __sweep_read }}"
+- name: Prepare the traces and the rules
+  suribench.lab._prepare:
+    step: plan
+    campaign: "{{ sweep_campaign }}"
+    pairs: "{{ __sweep_read.pairs }}"
+    cache: "{{ sweep_cache }}"
+    updated_rules: "{{ suricata_update_rules | default('') }}"
+  register: __sweep_plan
 
 - name: Name the sweep's hosts
   ansible.builtin.add_host:
@@ -59,8 +55,8 @@
     groups: sweep_{{ item.side }}s
     sweep_builds: "{{ __sweep_plan.builds }}"
     sweep_needs_ebpf: "{{ __sweep_plan.needs_ebpf }}"
-    sweep_environment: {PYTHONPATH: "{{ __sweep_python_path }}"}
-    # Each host's `receiver` and `senders` are those of its own pair.
-    __sweep_plan: "{{ __sweep_plan | combine(item.pair) }}"
+    sweep_environment: {PYTHONPATH: "{{ __sweep_python_path }}", SURIBENCH_RUN: "{{ __sweep_plan.run }}"}
+    __sweep_host: "{{ item }}"
+    __sweep_pairs: "{{ __sweep_plan.pairs }}"
   loop: "{{ __sweep_plan.hosts }}"
   changed_when: false

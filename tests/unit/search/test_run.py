@@ -2,21 +2,19 @@
 
 from dataclasses import replace
 from math import ceil
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from ansible_collections.suribench.lab.plugins.plugin_utils.search import orders as search_orders
-from ansible_collections.suribench.lab.plugins.plugin_utils.search.matrix import read_search, read_settings
-from ansible_collections.suribench.lab.plugins.plugin_utils.search.run import Run, without_rate
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.boot import standing_boot
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.busy import Disturbances
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.hosts import Hosts
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.plan import Plan, make_plan
+from ansible_collections.suribench.lab.plugins.plugin_utils.campaigns.search import prober as search_orders
+from ansible_collections.suribench.lab.plugins.plugin_utils.campaigns.search.campaign import RateSearch
+from ansible_collections.suribench.lab.plugins.plugin_utils.campaigns.search.matrix import read_search
+from ansible_collections.suribench.lab.plugins.plugin_utils.design.boot import standing_boot
+from ansible_collections.suribench.lab.plugins.plugin_utils.design.hosts import Hosts
+from ansible_collections.suribench.lab.plugins.plugin_utils.design.plan import Plan, Site, make_plan
+from campaigns import begin, commit, take_turn
 from simulated_sensor import Sensor
-from suribench.store import write_trial
 
-ENGINE = {"version": "7.0.10", "config": "c", "capture_threads": 1, "interfaces": ["eth1"]}
+ENGINE = {"version": "7.0.10", "config": "c", "capture_threads": 1, "interfaces": ["eth1"], "overrides": {}}
 HOST = {"kernel": "6", "kernel_args": [], "booted_at": "1", "is_container": False, "memory_mib": 10**6}
 
 
@@ -25,25 +23,26 @@ def search(tmp_path, tmp_path_factory):
     def search(sensor, factors="load: 1", cores=1, alter=lambda probe: None, began="now", ring=2048):
         (tmp_path / "m.yml").write_text(f"matrix: {{{factors}}}")
         matrix, cache = read_search(tmp_path / "m.yml"), tmp_path_factory.getbasetemp() / "cache"
-        site = {"tuning": "none", "tuning_profiles": {}, "builds": {}, "cache": cache}
+        site = Site(cache)
         facts = HOST | {"nics": [{"name": name, "mtu": 1500} for name in ("eth1", "eth2")]}
-        hosts = Hosts("r", "s", {"r": facts, "s": facts}, {}, {}, False, False, [])
+        hosts = Hosts("r", ["s"], {"r": facts, "s": facts}, {}, {}, False, False, [])
         plan = make_plan(matrix, site)
-        cell = SimpleNamespace(id="c", factors=matrix.cells[0].factors, engine=ENGINE, filled_in=[], repetitions=1)
+        cell = SimpleNamespace(id="c", factors=plan.matrix.cells[0].factors, engine=ENGINE, filled_in=[], repetitions=1)
         cell.boot = standing_boot(hosts)
         config = f"af-packet: [{{ring-size: {ring}}}]"
-        design = SimpleNamespace(plan=plan, hosts=hosts, experiments=[cell], configs={"c": config})
-        without_rate(design)
-        run, orders = Run(read_settings(matrix), tmp_path, began, 3, cores, Disturbances(3, 0)), []
-        while order := run.advance(design, "c", 1).get("trial"):
+        design = SimpleNamespace(plan=plan, hosts=hosts, cells={"c": cell}, configs={"c": config})
+        run, orders = begin(RateSearch, design, "r", tmp_path, began), []
+        while taken := take_turn(run, design, "r", range(cores))[1]:
+            *start, order = taken
+            assert [o["steps"] for o in start] == ["warm_up"] * (
+                order["steps"] == "probe" and not order["probe"]["earlier"]
+            )
             orders.append(order)
             kind, pps, seconds, __, earlier = order["probe"].values()
             probe = sensor.probe(kind, pps, seconds, order["attempt"], earlier)
-            probe.id, probe.run = order["id"], began
+            probe.id, probe.run, probe.cell = order["id"], began, "c"
             alter(probe)
-            folder = Path(order["folder"]).with_name(order["id"])
-            folder.mkdir(parents=True)
-            write_trial(probe, folder)
+            commit(run, order, probe)
         return orders
 
     return search
@@ -139,16 +138,16 @@ def test_short_probes_outlast_the_ring(search, tmp_path):
     orders = search(Sensor(150_000, bursts=0.8), "rules: my.rules")
     short = [order for order in orders if order["probe"]["kind"] == "short"]
     assert (short[0]["probe"]["seconds"], short[-1]["probe"]["seconds"]) == (2.5, 1)
-    assert [order["traffic"]["quick"] for order in short] == [False] + [True] * (len(short) - 1)
+    assert [order["warm"]["quick"] for order in short] == [False] + [True] * (len(short) - 1)
     copies = [len(copies_in(order)) for order in short]
-    assert [order["traffic"]["memcap_scale"] for order in short[:2]] == [1, pytest.approx(sum(copies[:2]) / copies[1])]
-    long = next(order["traffic"] for order in orders if order["probe"]["kind"] == "long")
+    assert [order["warm"]["memcap_scale"] for order in short[:2]] == [1, pytest.approx(sum(copies[:2]) / copies[1])]
+    long = next(order["warm"] for order in orders if order["probe"]["kind"] == "long")
     assert long["follows_quick"] and not long["quick"]
 
 
 def test_a_large_ring_and_canaries_take_their_time(search):
     short = [order for order in search(Sensor(150_000), ring=100_000) if order["probe"]["kind"] == "short"]
-    assert {(order["probe"]["seconds"], order["traffic"]["quick"]) for order in short} == {(2.5, False)}
+    assert {(order["probe"]["seconds"], order["warm"]["quick"]) for order in short} == {(2.5, False)}
 
 
 def disturb(probe):

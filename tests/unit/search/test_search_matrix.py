@@ -1,6 +1,10 @@
 import pytest
+from ansible_collections.suribench.lab.plugins.plugin_utils.campaigns.search.matrix import (
+    read_search,
+    read_settings,
+    size_in_words,
+)
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
-from ansible_collections.suribench.lab.plugins.plugin_utils.search.matrix import plan_line, read_search, read_settings
 
 
 @pytest.fixture
@@ -16,7 +20,7 @@ def test_settings_are_read_as_people_type_them(read):
     matrix = read('search: {min_pps: 5k, Max-PPS: "1,200,000", resolution: 2.5 %, probe_s: 1min}\nmatrix: {load: 2}')
     settings = read_settings(matrix)
     assert (settings.min_pps, settings.max_pps, settings.resolution, settings.probe_s) == (5000, 1_200_000, 0.025, 60)
-    assert "1 search from 5,000 to 1,200,000 packets/s, to within 2.5%" in plan_line(matrix)
+    assert "1 search from 5,000 to 1,200,000 packets/s, to within 2.5%" in size_in_words(matrix)
 
 
 def test_a_probe_lasts_until_an_overload_by_the_resolution_shows(read):

@@ -2,13 +2,13 @@ import random
 from dataclasses import replace
 
 import pytest
-from ansible_collections.suribench.lab.plugins.plugin_utils.search.steps import next_step
+from ansible_collections.suribench.lab.plugins.plugin_utils.campaigns.search.choosing import next_probe
 from simulated_sensor import SETTINGS, Sensor, run_search
 from suribench.search import CEILING, CONFIRMATION, LONG, PARTIAL_LOSS, SHORT, ZERO_LOSS, Search, rate
 
 
 def found(sensor, goal=ZERO_LOSS, **settings):
-    return run_search(sensor, next_step, replace(SETTINGS, **settings)).bounds(goal)
+    return run_search(sensor, next_probe, replace(SETTINGS, **settings)).bounds(goal)
 
 
 def kinds(search):
@@ -36,7 +36,7 @@ def lose(trial, percent):
 @pytest.mark.parametrize("capacity", [600, 1500, 31_000, 200_000])
 @pytest.mark.parametrize("ring", [0, 2048, 10**9])
 def test_the_bounds_hold_the_capacity_whatever_the_ring(capacity, ring):
-    search = run_search(Sensor(capacity, ring=ring), next_step)
+    search = run_search(Sensor(capacity, ring=ring), next_probe)
     bounds = search.bounds(ZERO_LOSS)
     assert bounds.settled and not bounds.at_least
     assert capacity / 1.021 <= bounds.low <= capacity * 1.005 and capacity < bounds.high <= 1.02 * bounds.low + 1
@@ -45,7 +45,7 @@ def test_the_bounds_hold_the_capacity_whatever_the_ring(capacity, ring):
 
 
 def test_loss_in_bursts_parts_the_two_rates():
-    search = run_search(Sensor(50_000, bursts=0.7), next_step)
+    search = run_search(Sensor(50_000, bursts=0.7), next_probe)
     zero, partial = search.bounds(ZERO_LOSS), search.bounds(PARTIAL_LOSS)
     assert zero.low <= 35_000 < zero.high and zero.limit.startswith("loss at")
     assert 49_000 <= partial.low <= 50_250
@@ -60,7 +60,7 @@ def test_the_answer_is_at_least_where_something_else_tops_out():
 
 def test_a_sender_that_slows_beside_the_engine_lowers_the_top():
     sensor = Sensor(10**6, ceiling=60_000)
-    search = run_search(sensor, next_step, probes=[Sensor(1, ceiling=250_000).probe(CEILING, 0, 1)])
+    search = run_search(sensor, next_probe, probes=[Sensor(1, ceiling=250_000).probe(CEILING, 0, 1)])
     bounds = search.bounds(ZERO_LOSS)
     assert bounds.at_least and 54_000 <= bounds.low <= 60_000 and "60,000" in bounds.limit
 
@@ -72,7 +72,7 @@ def test_a_sender_is_the_limit_only_once_it_has_missed_a_rate_twice(misses, at_l
     def be_late(trial):
         if trial.probe["kind"] != SHORT and len(missed) < misses:
             missed.append(trial)
-            trial.status, trial.reason = "invalid", "The sender missed the rate."
+            trial.status, trial.cause = "invalid", "sender_rate"
 
     bounds = found(Altered(150_000, be_late))
     assert (bounds.at_least, "sender" in bounds.limit, bounds.low < 147_000) == (at_least,) * 3
@@ -123,19 +123,19 @@ def test_nor_does_a_backlog_behind_an_engine_with_time_to_spare():
     sensor = Sensor(100_000)
     stalled = sensor.probe(SHORT, 80_000, 2.5, 2)
     stalled.shortfalls = ["backlog"]
-    assert run_search(sensor, next_step, probes=[sensor.probe(CEILING, 0, 1), stalled]).bounds(ZERO_LOSS).low > 97_000
+    assert run_search(sensor, next_probe, probes=[sensor.probe(CEILING, 0, 1), stalled]).bounds(ZERO_LOSS).low > 97_000
 
 
 def test_a_search_resumes_to_the_same_probes_from_any_point():
-    whole = run_search(Sensor(50_000, bursts=0.8), next_step).probes
+    whole = run_search(Sensor(50_000, bursts=0.8), next_probe).probes
     for cut in range(len(whole)):
-        resumed = run_search(Sensor(50_000, bursts=0.8), next_step, probes=whole[:cut]).probes
+        resumed = run_search(Sensor(50_000, bursts=0.8), next_probe, probes=whole[:cut]).probes
         assert [probe.probe for probe in resumed] == [probe.probe for probe in whole]
 
 
 def test_a_wider_range_or_longer_probes_continue_a_finished_search():
-    done = run_search(Sensor(50_000), next_step, replace(SETTINGS, max_pps=20_000)).probes
-    bounds = run_search(Sensor(50_000), next_step, replace(SETTINGS, probe_s=30), done).bounds(ZERO_LOSS)
+    done = run_search(Sensor(50_000), next_probe, replace(SETTINGS, max_pps=20_000)).probes
+    bounds = run_search(Sensor(50_000), next_probe, replace(SETTINGS, probe_s=30), done).bounds(ZERO_LOSS)
     assert bounds.low > 49_000 and bounds.passed.probe["seconds"] == 30
 
 
@@ -144,7 +144,7 @@ def test_a_noisy_search_ends_with_bounds_that_no_probe_contradicts(resolution):
     for seed in range(100):
         dice = random.Random(seed)
         sensor = Sensor(10 ** dice.uniform(3, 5.5), bursts=dice.uniform(0.3, 1), noise=0.05, dice=dice)
-        search = run_search(sensor, next_step, replace(SETTINGS, resolution=resolution))
+        search = run_search(sensor, next_probe, replace(SETTINGS, resolution=resolution))
         zero, partial = search.bounds(ZERO_LOSS), search.bounds(PARTIAL_LOSS)
         assert zero.settled and partial.settled and (zero.low or 0) <= (partial.low or 0)
         long_failures = [p for p in search.evidence if p.probe["kind"] != SHORT and p.shortfalls]

@@ -4,10 +4,10 @@ import jinja2
 import pytest
 from ansible.plugins.filter.core import FilterModule as CoreFilters
 from ansible_collections.suribench.lab.plugins.module_utils.settings import system
+from ansible_collections.suribench.lab.plugins.plugin_utils.design.design import Design, fit
+from ansible_collections.suribench.lab.plugins.plugin_utils.design.hosts import Hosts
+from ansible_collections.suribench.lab.plugins.plugin_utils.design.plan import Site, make_plan
 from ansible_collections.suribench.lab.plugins.plugin_utils.matrix.file import read_matrix
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.design import Designer
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.hosts import Hosts
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.plan import make_plan
 from fake_host import FakeHost
 
 TEMPLATE = Path(__file__).parents[3] / "roles/sweep/templates/suricata.yaml.j2"
@@ -22,6 +22,12 @@ def render(variables):
     environment = jinja2.Environment(trim_blocks=True, undefined=jinja2.StrictUndefined)
     environment.filters.update({name: CoreFilters().filters()[name] for name in ("to_json", "flatten")})
     return environment.from_string(TEMPLATE.read_text()).render(variables)
+
+
+@pytest.fixture
+def grow():
+    """Add cells to a design, as a campaign does in mid-run."""
+    return lambda design, *cells: fit(design.plan.with_cells(list(cells)), design, render)
 
 
 @pytest.fixture
@@ -44,14 +50,24 @@ def machine(tmp_path, monkeypatch):
 def design(machine, tmp_path, tmp_path_factory):
     facts = {**machine("E5-2680").describe(), "kernel_args": [], "booted_at": "1", "grub": True}
 
-    def design(version, factors, reboot=False, **host):
+    def design(version, factors, reboot=False, senders="s", **host):
         (tmp_path / "m.yml").write_text(f"matrix: {{{factors}}}")
         cache = tmp_path_factory.getbasetemp() / "cache"
-        site = {"tuning": "none", "tuning_profiles": PROFILES, "builds": {}, "cache": cache}
+        site = Site(cache, tuning_profiles=PROFILES)
         ebpf = not version.startswith("3.")
         build = dict.fromkeys(("binary", "sha256", "profiling", "classification_config", "reference_config"))
         build |= {"version": version, "ebpf": ebpf, "ebpf_files": {"xdp_filter": "/x.bpf"} if ebpf else {}}
-        hosts = Hosts("r", "s", {"r": facts | host, "s": facts}, {"package": build}, PROFILES, reboot, False, [])
-        return Designer(make_plan(read_matrix(tmp_path / "m.yml"), site), hosts, render).run()
+        hosts = Hosts(
+            "r",
+            list(senders),
+            {"r": facts | host, **dict.fromkeys(senders, facts)},
+            {"package": build},
+            PROFILES,
+            reboot,
+            False,
+            [],
+        )
+        plan = make_plan(read_matrix(tmp_path / "m.yml"), site)
+        return fit(plan, Design(plan, hosts), render)
 
     return design

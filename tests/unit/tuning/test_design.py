@@ -1,9 +1,14 @@
 """The configuration that the one template gives each release."""
 
 import pytest
-from ansible_collections.suribench.lab.plugins.plugin_utils.config.base import parse_config
-from ansible_collections.suribench.lab.plugins.plugin_utils.config.tree import get
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.config.base import parse_config
+from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.config.tree import get
+
+
+def only(design):
+    (cell,) = design.cells.values()
+    return cell
 
 
 def config(design):
@@ -50,7 +55,7 @@ def test_what_a_release_cannot_do_is_refused_by_name(design, version, factors, m
 
 
 def test_open_factors_are_labelled_with_the_values_in_force(design):
-    (cell,) = design("8.0.4", "tuning: septun2, include: [{xdp: driver}, {rss_key: symmetric}]").experiments
+    (cell,) = design("8.0.4", "tuning: septun2, include: [{xdp: driver}, {rss_key: symmetric}]").cells.values()
     assert {"cluster_type": "cluster_qm", "capture_threads": 14, "xdp": "driver"}.items() <= cell.factors.items()
 
 
@@ -73,13 +78,22 @@ WIDE_ISOLATION = ["isolcpus=1-15", "nohz_full=1-15", "rcu_nocbs=1-15", "irqaffin
     ],
 )
 def test_cpus_are_isolated_where_the_host_can_boot_so(design, reboot, host, isolcpus):
-    assert design("8.0.4", "tuning: septun2", reboot, **host).experiments[0].engine["kernel_args"][:1] == isolcpus
+    assert only(design("8.0.4", "tuning: septun2", reboot, **host)).engine["kernel_args"][:1] == isolcpus
 
 
 @pytest.mark.parametrize("ours", [WIDE_ISOLATION, ["mitigations=off"]])
 def test_a_cell_never_runs_on_another_profiles_arguments(design, ours):
-    assert (
-        design("8.0.4", "tuning: none", True, kernel_args=booted_with(*ours)).experiments[0].engine["kernel_args"] == []
-    )
+    assert only(design("8.0.4", "tuning: none", True, kernel_args=booted_with(*ours))).engine["kernel_args"] == []
     with pytest.raises(InputError, match="allow_reboot"):
         design("8.0.4", "tuning: none", kernel_args=booted_with(*ours))
+
+
+def test_an_added_cell_joins_a_new_design_and_changes_no_finished_one(design, grow):
+    before = design("8.0.4", "pps: 1k, capture_threads: 2")
+    (typed,), first = (cell.factors for cell in before.plan.matrix.cells), only(before)
+    wanted = typed | {"config.af-packet.ring-size": 9000}
+    after = grow(before, wanted, typed)
+    added = after.cell_with(wanted)
+    assert list(after.cells.values()) == [first, added] and only(before) is first and len(before.configs) == 1
+    assert "ring-size: 9000" in after.configs[added.engine["config"]]
+    assert {added.engine["config_test"], first.engine["config_test"]} <= after.tests.keys()

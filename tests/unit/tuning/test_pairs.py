@@ -2,19 +2,19 @@
 
 import json
 from collections import defaultdict
+from dataclasses import replace
 
 import pytest
-from ansible_collections.suribench.lab.analysis.suribench.logs import Replay
-from ansible_collections.suribench.lab.analysis.suribench.record import Engine
-from ansible_collections.suribench.lab.analysis.suribench.recorded import faults
-from ansible_collections.suribench.lab.analysis.suribench.recorded.sending import joined
+from ansible_collections.suribench.lab.analysis.suribench.logs import ReplayLog
+from ansible_collections.suribench.lab.analysis.suribench.record import EngineReport
 from ansible_collections.suribench.lab.plugins.plugin_utils.cables import lay_cables
+from ansible_collections.suribench.lab.plugins.plugin_utils.design.pair import choose_pairs
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep import provenance
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.changes import changes
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.likeness import require_alike
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.pair import choose_pairs
-from ansible_collections.suribench.lab.plugins.plugin_utils.sweep.traffic import order_traffic
+from ansible_collections.suribench.lab.plugins.plugin_utils.generators.tcpreplay import how_it_went
+from ansible_collections.suribench.lab.plugins.plugin_utils.judge.judge import joined
+from ansible_collections.suribench.lab.plugins.plugin_utils.results import provenance
+from ansible_collections.suribench.lab.plugins.plugin_utils.results.changes import changes
+from ansible_collections.suribench.lab.plugins.plugin_utils.results.likeness import require_alike
 
 HOSTVARS = {"a": {"sender": "s"}, "b": {"sender": ["t", "u"]}, "c": {"sender": "s"}}
 
@@ -43,9 +43,8 @@ def test_senders_take_the_interfaces_in_turn_and_then_share_them(targets, sender
 
 
 def test_replays_are_split_over_the_senders_and_numbered_through(design):
-    made = design("7.0.10", "load: 3, pps: 1k")
-    made.hosts.facts["t"], made.hosts.more_senders = made.hosts.facts["s"], ["t"]
-    order = order_traffic(made.plan, made.experiments[0].factors, made.hosts)
+    (cell,) = design("7.0.10", "load: 3, pps: 1k", senders="st").cells.values()
+    order = cell.traffic
     first, second, third = order["replays"]
     found = [(share["sender"], share["first_number"], share["replays"]) for share in order["shares"]]
     assert found == [("s", 1, [first, third]), ("t", 3, [second])]
@@ -58,8 +57,8 @@ def test_senders_must_have_overlapped_whatever_their_clocks_say(late_s, overlapp
         return {"signalled": signalled, "in_time": True, "replays": replays, "transmitted": 0, "lost_links": []}
 
     run = joined(record(100, 0), record(90_000, late_s))
-    began, ended = faults.traffic_span([Replay(seconds=10)] * 2, run)
-    assert (faults.spread_fault(ended - began, 10) is None) is overlapped
+    logs = [ReplayLog(sent=1000, seconds=10, complete=True)] * 2
+    assert (how_it_went({"seconds": 10, "packets": 2000}, logs, run).fault is None) is overlapped
 
 
 @pytest.fixture
@@ -68,11 +67,10 @@ def pair(design):
 
     def make(name, factors="pps: 1k", version="7.0.10", **host):
         made = design(version, factors, **host)
-        hosts = made.hosts
-        hosts.facts = {name: hosts.facts["r"], f"for-{name}": hosts.facts["s"]}
-        hosts.receiver, hosts.sender = hosts.facts
+        facts = {name: made.hosts.facts["r"], f"for-{name}": made.hosts.facts["s"]}
+        made = replace(made, hosts=(hosts := replace(made.hosts, receiver=name, senders=[f"for-{name}"], facts=facts)))
         hosts.builds["package"]["build_info"] = ""
-        return made, json.loads(json.dumps(provenance.describe(made, defaultdict(Engine))))
+        return made, json.loads(json.dumps(provenance.describe(made, defaultdict(EngineReport))))
 
     return make
 

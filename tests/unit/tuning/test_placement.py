@@ -1,13 +1,14 @@
 """Setups, limits and generators, as a cell's engine and traffic get them."""
 
 import pytest
+from ansible_collections.suribench.lab.plugins.plugin_utils.design.supplies import supplies
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
 
 ABLE = {"kvm": True, "cgroup_controllers": ["memory", "cpuset"]}
 
 
 def engines(design, factors, **host):
-    return [experiment.engine for experiment in design("8.0.4", factors, **ABLE | host).experiments]
+    return [cell.engine for cell in design("8.0.4", factors, **ABLE | host).cells.values()]
 
 
 def test_every_setup_has_the_same_configuration_file(design):
@@ -21,7 +22,7 @@ def test_every_setup_has_the_same_configuration_file(design):
 
 @pytest.mark.parametrize(("kvm", "accelerator"), [(True, "kvm"), (False, "emulation")])
 def test_a_guest_is_labelled_with_its_accelerator_and_memory(design, kvm, accelerator):
-    (cell,) = design("8.0.4", "setup: vm", **ABLE | {"kvm": kvm}).experiments
+    (cell,) = design("8.0.4", "setup: vm", **ABLE | {"kvm": kvm}).cells.values()
     assert (cell.engine["guest"]["accelerator"], cell.factors["memory"]) == (accelerator, "2g")
 
 
@@ -37,7 +38,7 @@ def test_spellings_of_one_limit_are_one_cell(design):
         ("setup: docker, cpus: 0-1", {"cgroup_controllers": ["memory"]}, "cannot enforce cpus: 0-1"),
         ("swappiness: 0", {"is_container": True}, "swappiness would change the machine"),
         ("swappiness: 5", {"cgroup_swappiness": True}, "override the sysctl"),
-        ("generator: iperf_udp, xdp: soft", {}, "cut iperf's own connections off"),
+        ("generator: iperf_udp, xdp: soft", {}, "cut the generator's own connections off"),
         ("cpus: 0-99", {}, "names a CPU that the receiver lacks"),
         ("memory: 4000g", {}, "takes a memory from 8m to"),
         ("setup: vm, memory: 64m", {}, "takes a memory from 192m to"),
@@ -69,13 +70,13 @@ def test_swappiness_0_is_a_value(design):
 
 def test_offline_reads_what_the_live_cell_sends_and_ignores_its_rate(design):
     made = design("8.0.4", "generator: [tcpreplay, offline], pps: [10k, 20k], load: 2, loops: 3", **ABLE)
-    *live, offline = made.experiments
+    *live, offline = made.cells.values()
     assert len(live) == 2
     assert offline.traffic["packets"] == live[0].traffic["packets"]
     assert (offline.factors["pps"], offline.factors["runmode"], offline.engine["interfaces"]) == (None, "single", [])
-    assert list(made.equipment["captures"]) == [offline.traffic["file"]]
+    assert supplies(made)["captures"] == [offline.traffic["file"]]
 
 
 def test_iperf_takes_mbps_as_frames_on_the_wire(design):
-    (cell,) = design("8.0.4", "generator: iperf_udp, mbps: 8, packet_size: 100, load: 3", **ABLE).experiments
+    (cell,) = design("8.0.4", "generator: iperf_udp, mbps: 8, packet_size: 100, load: 3", **ABLE).cells.values()
     assert (cell.traffic["wanted_pps"], cell.factors["trace"], cell.factors["duration"]) == (30_000, None, 10)

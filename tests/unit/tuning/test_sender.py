@@ -3,11 +3,11 @@
 from types import SimpleNamespace
 
 import pytest
-from ansible_collections.suribench.lab.analysis.suribench.recorded import faults
-from ansible_collections.suribench.lab.analysis.suribench.recorded.sending import joined
 from ansible_collections.suribench.lab.plugins.module_utils.generators.cores import replay_cpus
 from ansible_collections.suribench.lab.plugins.module_utils.settings import system
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
+from ansible_collections.suribench.lab.plugins.plugin_utils.judge import faults
+from ansible_collections.suribench.lab.plugins.plugin_utils.judge.judge import joined
 
 
 @pytest.fixture
@@ -52,8 +52,8 @@ def test_a_rate_that_the_link_cannot_carry_is_refused(on_gigabit, factors):
 
 
 def test_a_rate_that_leaves_room_for_the_gaps_or_has_a_virtual_link_is_not(on_gigabit):
-    assert on_gigabit("mbps: 960").experiments
-    assert on_gigabit("mbps: 5000", driver="veth").experiments
+    assert on_gigabit("mbps: 960").cells
+    assert on_gigabit("mbps: 5000", driver="veth").cells
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_a_rate_that_leaves_room_for_the_gaps_or_has_a_virtual_link_is_not(on_gi
 def test_the_sender_is_blamed_for_missing_packets_that_never_left(transmitted, unaccounted, upstream, blamed):
     measures = {"sent": 1000, "unaccounted": unaccounted}
     trial = SimpleNamespace(factors={"generator": "tcpreplay"}, measures=measures, upstream_losses=upstream)
-    fault = faults.unsent(trial, {"transmitted": transmitted})
+    fault = faults.unsent(trial, {"transmitted": transmitted}, answers=0)
     assert f"transmitted {transmitted} of 1,000" in fault if blamed else fault is None
 
 

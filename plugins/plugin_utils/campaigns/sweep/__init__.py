@@ -1,0 +1,5 @@
+"""A sweep: every cell of the matrix, so many times each."""
+
+from .campaign import Sweep as CAMPAIGN
+
+__all__ = ["CAMPAIGN"]

@@ -1,0 +1,1 @@
+"""From a matrix to what each host does in each cell."""

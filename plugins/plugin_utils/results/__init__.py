@@ -1,0 +1,1 @@
+"""A results folder, as a run opens, fills and closes it."""

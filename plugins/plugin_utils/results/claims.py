@@ -1,0 +1,61 @@
+"""Claims on a results folder or a host, which end with the run that made them."""
+
+from __future__ import annotations
+
+import fcntl
+import getpass
+import json
+import socket
+from pathlib import Path
+
+from ...module_utils.settings import system
+from ...module_utils.trial.processes import Process
+from ..ansible_internals import playbook_pid
+from ..design.hosts import Json
+from ..errors import InputError
+
+
+def this_run(purpose: str) -> Json:
+    """Ansible runs each task in a process of its own, so a claim names the playbook's instead of staying locked."""
+    playbook = Process.of(playbook_pid())
+    holder = {**_controller(), "boot": _boot(), "pid": playbook.pid, "born": playbook.born}
+    return {**holder, "run": "/".join(map(str, holder.values())), "user": getpass.getuser(), "purpose": purpose}
+
+
+def gives_way(holder: Json, take_over: bool) -> bool:
+    """Whether a run on another controller is over, only the user or the time can say."""
+    if not _is_local(holder):
+        return take_over or holder.get("lapsed", False)
+    return holder["boot"] != _boot() or not Process(holder["pid"], holder["born"]).is_alive()
+
+
+def refusal(what: str, holder: Json) -> str:
+    who = f"process {holder['pid']} of {holder.get('user')} on {holder.get('controller')}"
+    remedy = "" if _is_local(holder) else " If it has died, add -e sweep_take_over=true."
+    return f"{what} is held by {who}, which runs {holder['purpose']}. Wait for it, or stop it.{remedy}"
+
+
+def claim_folder(file: Path, purpose: str, take_over: bool) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    ours = this_run(purpose)
+    with file.open("a+") as record:
+        fcntl.flock(record, fcntl.LOCK_EX)
+        record.seek(0)
+        held = json.loads(record.read() or "{}")
+        if held and held.get("run") != ours["run"] and not gives_way(held, take_over):
+            raise InputError(refusal(f"The results folder {file.parent}", held))
+        record.truncate(0)
+        json.dump(ours, record)
+
+
+def _is_local(holder: Json) -> bool:
+    return all(holder.get(key, ours) == ours for key, ours in _controller().items())
+
+
+def _controller() -> Json:
+    """Machines from one image often share a name."""
+    return {"controller": socket.gethostname(), "machine": system.read(Path("/etc/machine-id"))}
+
+
+def _boot() -> str:
+    return Path("/proc/sys/kernel/random/boot_id").read_text().strip()

@@ -1,1 +1,0 @@
-"""The search for the highest loss-free rate."""
