@@ -1,10 +1,10 @@
 # The guests of the Vagrant lab. `make vagrant-up` runs this file in the lab's container, beside its
-# settings and with the management network and the cable's taps in place. See docs/vagrant.md.
+# settings and with the management network and the cable's taps in place. See docs/labs.md.
 
 require "json"
 
 settings = File.join(__dir__, "lab.json")
-abort "Start this lab with `make vagrant-up`. docs/vagrant.md shows how to run other Vagrant commands." unless File.exist?(settings)
+abort "Start this lab with `make vagrant-up`. docs/labs.md shows how to run other Vagrant commands." unless File.exist?(settings)
 lab = JSON.parse(File.read(settings))
 
 # vagrant-libvirt cannot ask for RSS, so the test NIC goes straight onto QEMU's command line.

@@ -1,4 +1,4 @@
-# The figures of docs/figures.md, measured on the embedded lab. Run it on a machine with nothing else to do.
+# The figures of docs/reference/figures.md, measured on the embedded lab. Run it on a machine with nothing else to do.
 # `make bench-search PARTS=tuning` runs one part.
 
 .PHONY: bench bench-search bench-sweep bench-sender

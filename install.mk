@@ -1,4 +1,4 @@
-# The collection and the package as users install them; see docs/install.md.
+# The collection and the package as users install them; see docs/contributing/testing.md.
 
 .PHONY: test-install test-sanity
 

@@ -2,7 +2,8 @@
 
     .venv/bin/python benchmarks/limits.py [PART ...]
 
-Prints the figures of docs/limits.md. Each input is read by a new process. Needs 1 GB in the temporary folder.
+Prints the figures of "Large inputs" in docs/reference/figures.md. Each input is read by a new process.
+Needs 1 GB in the temporary folder.
 """
 
 from __future__ import annotations

@@ -1,4 +1,5 @@
-# What the kernel's mitigations of CPU vulnerabilities cost Suricata. It reboots the receiver; see docs/kernels.md.
+# What the kernel's mitigations of CPU vulnerabilities cost Suricata. It reboots the receiver;
+# see docs/reference/receiver.md.
 # This rate suits the Vagrant lab under emulation; on hardware, copy the file and raise pps, load and loops.
 repetitions: 6
 matrix:

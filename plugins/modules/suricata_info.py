@@ -29,7 +29,7 @@ EXAMPLES = """
 
 RETURN = """
 builds:
-  description: The facts of each build that is installed, by name. See docs/builds.md.
+  description: The facts of each build that is installed, by name. See docs/reference/receiver.md.
   returned: success
   type: dict
 missing:

@@ -40,7 +40,7 @@ def run(lab, tmp_path_factory):
     for name, document in documents.items():
         (folder / name).write_text(json.dumps(document, ensure_ascii=False))
 
-    # Ansible takes what follows -e for a template, unless it is marked as docs/matrix.md shows.
+    # Ansible takes what follows -e for a template, unless it is marked as docs/reference/matrix.md shows.
     paths = {"matrix": f"{ODD}.yml", "results": f"{ODD} results", "sweep_cache": f"{ODD} cache"}
     marked = ", ".join(f"{name}: !unsafe {json.dumps(str(folder / path))}" for name, path in paths.items())
     done = lab.play("sweep.yml", "-e", f"{{{marked}}}", tuning_profiles={ODD: {"capture_threads": 1}})

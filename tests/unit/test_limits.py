@@ -1,4 +1,4 @@
-"""Past a limit comes a message that names it. docs/limits.md lists them."""
+"""Past a limit comes a message that names it. docs/reference/matrix.md lists them."""
 
 import gzip
 import shutil

@@ -10,7 +10,7 @@ argument_specs:
         elements: raw
         default: [package]
       suricata_builds:
-        description: Your own builds, by name. See C(docs/builds.md).
+        description: Your own builds, by name. See C(docs/reference/receiver.md).
         type: dict
       suricata_build_xdp:
         description: Whether to supply XDP and eBPF filters for each build that has eBPF support. Damaged ones are replaced in any case.
