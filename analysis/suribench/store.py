@@ -94,7 +94,7 @@ def _as_it_counts(trial: Trial, why_not: str | None) -> Trial:
 
 
 def _upgrade(trial: Trial) -> None:
-    """Release 0.1 had a cause only in its words, and wrote the ring that it found over the factor."""
+    """Earlier releases gave the cause only in words, and wrote the NIC's actual ring over the factor."""
     if trial.reason.startswith(SET_ASIDE):
         trial.cause = "set_aside"
     elif trial.reason.startswith("The sender missed the rate"):

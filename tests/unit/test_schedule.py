@@ -246,7 +246,7 @@ def test_setting_a_trial_aside_and_counting_it_again_leave_its_record_as_it_was(
     assert not [trial for trial in read_trials(tmp_path) if trial.cause]
 
 
-def test_a_trial_that_release_0_1_set_aside_stays_so_until_it_counts_again(tmp_path):
+def test_a_trial_that_an_earlier_release_set_aside_stays_so_until_it_counts_again(tmp_path):
     sweep(tmp_path, [6] * 2, "AB", decoded=lambda o: None if (o["cell"], o["repetition"]) == ("c1", 4) else 1000)
     for trial in read_trials(tmp_path):
         record = {name: value for name, value in asdict(trial).items() if name not in ("cause", "in_force")}

@@ -113,7 +113,7 @@ def release_results(folder: Path) -> None:
 
 
 def _kind(sweep: Json) -> str:
-    """Release 0.1 named no campaign."""
+    """Earlier releases named no campaign."""
     return sweep.get("campaign") or ("search" if sweep.get("search") else "sweep")
 
 
