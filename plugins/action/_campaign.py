@@ -67,7 +67,7 @@ class ActionModule(ControllerAction):
         pair = Pair(DESIGN.of(self.host).kept(), alive, sender_cpus)
         with RUN.changing() as run:
             run.turns[self.host] = turns = run.turns.get(self.host, 0) + 1
-            result = {"orders": [], "stage": True, "done": False, "ahead": min(FIRST_TURNS + turns // 2, MOST_TURNS)}
+            result = {"orders": [], "stage": True, "done": False, "ahead": min(FIRST_TURNS + 2 * turns, MOST_TURNS)}
             if (staged := len(pair.design.plan.matrix.cells)) < run.planned_cells:
                 return result
             if run.recorded[self.host] < staged:
