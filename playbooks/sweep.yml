@@ -16,7 +16,8 @@
 
 - name: Claim
   hosts: sweep_receivers:sweep_senders
-  <<: &on_hosts {gather_facts: false, become: true, environment: "{{ sweep_environment }}"}
+  gather_facts: false
+  become: true
   any_errors_fatal: true
   tasks:
     - name: Make sure that the hosts are safe to use and idle, and put those that are in sweep_ready
@@ -24,7 +25,7 @@
 
 - name: Provision
   hosts: sweep_ready
-  <<: *on_hosts
+  <<: &on_hosts {gather_facts: false, become: true, environment: "{{ sweep_environment }}"}
   strategy: ansible.builtin.free # noqa: run-once[play]
   tasks:
     - name: Run the role receiver or sender

@@ -11,9 +11,9 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from .archives import unpack_logs
-from .errors import InputError
-from .onlooker import watching
+from ..plugin_utils.archives import unpack_logs
+from ..plugin_utils.errors import InputError
+from ..plugin_utils.onlooker import watching
 
 
 class ActionModule(ActionBase):

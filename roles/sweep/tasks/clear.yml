@@ -5,6 +5,7 @@
     side: "{{ __sweep_host.side }}"
     interfaces: "{{ __sweep_host.nics }}"
     take_over: "{{ sweep_take_over }}"
+  environment: "{{ sweep_environment }}"
   register: __sweep_claimed
   ignore_unreachable: "{{ __sweep_pairs | length > 1 }}"
   # That would count an unreachable host, even one that is ignored.

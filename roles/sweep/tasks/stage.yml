@@ -33,7 +33,7 @@
         folder: "{{ item.folder }}"
         log_bytes: "{{ item.log_bytes }}"
       delegate_to: "{{ item.host }}"
-      loop: "{{ __sweep_design.uploads }}"
+      loop: "{{ __sweep_design.uploads | default([]) }}"
       register: __sweep_listed
 
     - name: Copy them
