@@ -20,5 +20,5 @@
       ansible.builtin.include_role: {name: suribench.lab.receiver}
       when: "'receivers' in group_names"
 
-    - name: Give the host up
+    - name: Release the host
       suribench.lab._claim: {state: released}

@@ -22,5 +22,5 @@
     - name: Take the builds' PPAs out of apt's sources
       ansible.builtin.import_role: {name: suribench.lab.suricata_build, tasks_from: restore}
 
-    - name: Give the host up, and put apt's daily jobs back as they were
+    - name: Release the host, and put apt's daily jobs back as they were
       suribench.lab._claim: {state: restored}

@@ -51,16 +51,16 @@
     - name: Run the trials that the campaign asks for, by the steps in roles/sweep/tasks/steps/trial.yml
       ansible.builtin.import_role: {name: suribench.lab.sweep}
 
-- name: Forgive the loss of a pair, since the others ran its trials
+- name: Overlook a lost pair, since the other pairs ran its trials
   hosts: sweep_ready
   gather_facts: false
   tasks:
-    - name: Forgive failed hosts
+    - name: Clear the errors of failed hosts
       ansible.builtin.meta: clear_host_errors
 
 - name: Finish
   hosts: sweep_ready
   <<: *on_hosts
   tasks:
-    - name: Put the receivers back on their own tuning, give the hosts up, and write the report
+    - name: Put the receivers back on their own tuning, release the hosts, and write the report
       ansible.builtin.import_role: {name: suribench.lab.sweep, tasks_from: finish}

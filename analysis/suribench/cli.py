@@ -76,7 +76,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Exit code: 0 no regression, 1 regression, 2 bad input, 3 too few trials to tell.",
     )
     compare.set_defaults(run=_compare)
-    compare.add_argument("baseline", type=Path, metavar="BASELINE", help="the results to hold the candidate to")
+    compare.add_argument("baseline", type=Path, metavar="BASELINE", help="the results to compare the candidate with")
     compare.add_argument("candidate", type=Path, metavar="CANDIDATE", help="the results to judge")
     compare.add_argument("--markdown", action="store_true", help="print Markdown")
     compare.add_argument(

@@ -31,7 +31,7 @@ from .search import CONFIRMATION, ZERO_LOSS, Settings, searches_of
 from .store import read_sweep, read_trials
 from .text import value_text
 
-# What a tuning profile sets, and its name already says.
+# Factors that a tuning sets, so that its name already implies them.
 PROFILE_FACTORS = ("xdp", "cluster_type", "rss_key", "rss_queues", "nic_ring")
 
 
@@ -64,7 +64,7 @@ class Experiment:
 
     @cached_property
     def by_rate(self) -> list[Cell]:
-        """A search's cells, the fastest first, but none before one than which it detects less."""
+        """A search's cells, fastest first, except that each comes after the cells that detect more."""
         return sighted_first(sorted(self.cells, key=lambda cell: -(Rate(cell.searches, ZERO_LOSS).pps or 0)))
 
     def rivals(self, cell: Cell) -> list[Cell]:
@@ -73,7 +73,7 @@ class Experiment:
         return [peer for peer in peers if peer.trials and peer.key(["trace"]) == cell.key(["trace"])]
 
     def sees_more_than(self, cell: Cell) -> Cell | None:
-        """The first rival than which a cell detects less, for another reason than lost packets."""
+        """The first rival that detects more than this cell, for a reason other than lost packets."""
         rivals = self.rivals(cell) if cell.trials else []
         return next((rival for rival in rivals if detects_less(cell, rival) and not loses_more(cell, rival)), None)
 
@@ -165,7 +165,7 @@ class Experiment:
 
 
 def _completed(trial: Trial, results: Path) -> Trial:
-    """Labelled with what was in force. A record from before lost time was measured also lacks the detections."""
+    """Label a trial with the settings in force, and read the detections that old records lack from its logs."""
     trial = replace(trial, factors=trial.factors | trial.in_force)
     folder = results / "trials" / trial.id
     if trial.status == "ok" and "lost_time_s" not in trial.measures and (folder / "stats.log").exists():

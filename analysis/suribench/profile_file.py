@@ -9,7 +9,7 @@ PACKET_THREADS = ("W#", "RX#", "AFPacket", "RxAFP", "Detect", "ReceivePcapFile",
 
 
 def packet_calls(profile: dict[str, Any]) -> Counter[str]:
-    """The other threads call as time passes, whatever the packets."""
+    """Count the packet threads' system calls only: other threads' calls depend on time, not on packets."""
     counts: Counter[str] = Counter()
     for call in profile["calls"]:
         if call["thread"].startswith(PACKET_THREADS):

@@ -118,7 +118,7 @@ class Trial:
     repetition: int | None = None
     status: Status = "ok"
     reason: str = ""
-    # The reasons that code tells apart. `reason` is for people.
+    # The cause in a form that code can compare. `reason` is for people.
     cause: Cause | None = None
     # A failed trial that is the cell's answer, and is not tried again.
     out_of_memory: bool = False

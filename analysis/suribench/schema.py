@@ -46,7 +46,7 @@ class _Provenance(TypedDict, total=False):
 
 
 class Sweep(TypedDict, total=False):
-    """For tables and reports."""
+    """The parts of sweep.json that tables and reports need."""
 
     matrix: _Matrix
     cells: list[_Cell]
@@ -84,7 +84,7 @@ class _WholeProvenance(TypedDict):
 
 
 class ResumableSweep(TypedDict):
-    """For adding trials, which must be like the stored ones."""
+    """The parts of sweep.json that resuming needs, to check that new trials match the stored ones."""
 
     created: str
     finished: str | None

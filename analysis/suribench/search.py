@@ -14,9 +14,9 @@ GOALS = (ZERO_LOSS, PARTIAL_LOSS)
 # The kinds of probe. The last three last `probe_s`, the last two decide, and only the last has a new engine.
 CEILING, SHORT, REHEARSAL, LONG, CONFIRMATION = "ceiling", "short", "rehearsal", "long", "confirmation"
 DECIDING = {ZERO_LOSS: (CONFIRMATION,), PARTIAL_LOSS: (LONG, CONFIRMATION)}
-# A sender at its very limit keeps no rate.
+# A sender cannot hold a steady rate at its ceiling, so probes use at most this share of it.
 SENDER_HEADROOM = 0.9
-# Below the first, the busiest thread has time to spare. Below the second, even bursts should cost it no packet.
+# CPU use of the busiest thread: below SATURATED it has time to spare, and below HALF_BUSY it should absorb bursts.
 SATURATED_PERCENT, HALF_BUSY_PERCENT = 90, 50
 
 
@@ -39,9 +39,9 @@ class Bounds:
     failed: Trial | None
     # Whether the search has nothing more to try for this goal.
     settled: bool
-    # What keeps the rate from being higher, as a phrase.
+    # What keeps the rate from being higher, as a phrase for the user.
     limit: str
-    # Whether that is the sender or max_pps, and not the engine.
+    # Whether the sender or max_pps caps the rate, rather than the engine.
     at_least: bool = False
 
     @property
@@ -66,7 +66,7 @@ def blames_sender(probe: Trial) -> bool:
 
 
 def searches_of(settings: Settings, probes: Sequence[Trial]) -> list[Search]:
-    """One for each repetition of a cell. Without any probe, one that has yet to begin."""
+    """One Search for each repetition of a cell. Without probes, a single one that has yet to begin."""
     repetitions = sorted({probe.repetition or 0 for probe in probes}) or [1]
     return [Search(settings, (probe for probe in probes if probe.repetition == number)) for number in repetitions]
 
@@ -117,7 +117,7 @@ class Search:
         since = self.probes.index(self.ceiling) if self.ceiling else 0
         missed = [probe for probe in self.probes[since:] if blames_sender(probe)]
         for probe in missed:
-            # One miss may be a stall.
+            # A single missed rate may be a stall, so it takes two to lower the top.
             if sum(rate(other) == rate(probe) for other in missed) > 1:
                 most = min(most, rate(probe), probe.measures.get("achieved_pps") or rate(probe))
         if self.settings.max_pps and self.settings.max_pps <= SENDER_HEADROOM * most:
@@ -148,7 +148,7 @@ class Search:
         return max(reversed(passes), key=rate, default=None)
 
     def is_narrow(self, passed: Trial | None, failed: Trial | None) -> bool:
-        """Whether no rate between the two is worth a probe."""
+        """Whether a passed and a failed rate are so close that no rate between them is worth a probe."""
         if not passed:
             return self.top[0] < self.settings.min_pps or bool(failed and rate(failed) <= self.settings.min_pps)
         return self._are_close(passed, failed) or rate(passed) >= self.top[0]

@@ -18,7 +18,7 @@ EXACT_TEST_MAX_PAIRS = 2500
 
 
 def quantile(ordered: Floats, share: float) -> float:
-    """As numpy.quantile on sorted values, at a hundredth of its cost for a few of them."""
+    """The same as numpy.quantile on sorted values, but a hundred times faster for small samples."""
     if not len(ordered):
         return nan
     index, weight = divmod(share * (len(ordered) - 1), 1)

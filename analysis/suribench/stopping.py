@@ -22,7 +22,7 @@ Measures = Mapping[str, float | None]
 
 @cache
 def interval_rank(count: int) -> int:
-    """The values of this rank from each end enclose the true median with a probability of at least 95%. 0: none do."""
+    """The rank, from each end, of the values that form a 95% interval of the median; 0 if there are too few."""
     outcomes, tail = 2**count, 0
     for rank in range(count):
         tail += comb(count, rank)

@@ -13,7 +13,7 @@ from .schema import Probe, ResumableSweep, Sweep
 
 RESTORE = "Restore it from a copy."
 RESTORE_TRIAL = "Restore it from a copy, or remove its folder and the sweep will run that trial again."
-# Every record has had these. Their defaults would turn a failed trial into a valid one.
+# Every release has written these fields. Filling in their defaults would turn a failed trial into a valid one.
 NEVER_ABSENT = ("status", "measures")
 SET_ASIDE = "Set aside: "
 
@@ -85,7 +85,7 @@ def read_versioned(path: Path, remedy: str = "Restore it from a copy, or remove 
 
 
 def _as_it_counts(trial: Trial, why_not: str | None) -> Trial:
-    """A stored trial never changes, so sweep.json lists those that would upset their cell's mix of pairs."""
+    """Apply sweep.json's list of trials that are set aside, since a stored trial itself never changes."""
     if why_not is None:
         return replace(trial, status="ok", reason="", cause=None) if trial.cause == "set_aside" else trial
     if trial.status == "failed":
@@ -128,7 +128,7 @@ def _check(trial: Trial) -> None:
     msgspec.convert(trial.ran.get("accelerator"), str | None)
     for name, series in trial.series.items():
         if len(series.seconds) != len(series.values):
-            raise ValueError(f"the series {name} has not one value for each time")
+            raise ValueError(f"the series {name} does not have one value for each time")
     if trial.status != "ok":
         return
     closed = dict(trial.measures)

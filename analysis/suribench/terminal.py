@@ -31,7 +31,7 @@ MEASURE_COLUMNS = {
     "MiB": "memory_mib",
 }
 TEXT_COLUMNS = ("loss-free", "verdict")
-# In the order in which they give way to the factors.
+# In the order in which these columns are dropped to make room for the factors.
 OPTIONAL_COLUMNS = ("MiB", "sent", "verdict", "bypassed", "dropped")
 
 Columns = dict[str, list[str]]

@@ -20,7 +20,7 @@ from ..plugin_utils.state import DESIGN, KEPT_LOGS, PLAN, PROVENANCE, RUN
 
 # A waiting task cannot see a host fail, so it returns now and then: after this long, or this share of its wait so far.
 PATIENCE_S, PATIENCE_SHARE, POLL_S = 1, 0.1, 0.02
-# See main.yml of the role `sweep`.
+# roles/sweep/tasks/main.yml explains why turns come in batches.
 FIRST_TURNS, MOST_TURNS = 8, 500
 
 
@@ -50,7 +50,7 @@ class ActionModule(ControllerAction):
             fetched = sum(map(pending.commit_recovered, run.recoverable))
             damaged = len(run.recoverable) - fetched
             lines = [f"Fetched {counted(fetched, 'trial')} that the last run had left on the hosts."] * bool(fetched)
-            lines += [f"The hosts' logs of {counted(damaged, 'trial')} were damaged. That work is done again."] * bool(
+            lines += [f"The hosts' logs of {counted(damaged, 'trial')} were damaged. They will be run again."] * bool(
                 damaged
             )
             if campaign.stores_trials:
@@ -63,7 +63,7 @@ class ActionModule(ControllerAction):
         return {"spent": [logs for logs in kept if logs["ticket"] in settled], **say(lines)}
 
     def next(self, alive: list[str], sender_cpus: list[int], timeouts: Timeouts, tolerances: Tolerances) -> Result:
-        """This receiver's next orders; or word that it has new cells to stage first, or is done."""
+        """Return this receiver's next orders, or tell it to stage new cells first, or that it is done."""
         pair = Pair(DESIGN.of(self.host).kept(), alive, sender_cpus)
         with RUN.changing() as run:
             run.turns[self.host] = turns = run.turns.get(self.host, 0) + 1
@@ -106,7 +106,7 @@ class ActionModule(ControllerAction):
         return run.campaign.open(designs, [PROVENANCE.of(pair).kept() for pair in pairs], choice)
 
     def _await_news(self, seconds: float) -> None:
-        """Other pairs' trials decide whether cells go on, and the pairs themselves may be lost."""
+        """Wait until another pair's trial gives this pair more to do, or another pair is lost."""
         seen = None
 
         def has_news() -> bool:

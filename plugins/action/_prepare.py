@@ -30,7 +30,7 @@ REJECTED_RULES_SHOWN, WIDEST = 5, 48
 
 class ActionModule(ControllerAction):
     def read(self, campaign: str, matrix: str, results: str, receivers: list[str]) -> Result:
-        """Refuse all that can be refused at once."""
+        """Read the matrix and choose the pairs, so that bad input is refused before any slow work."""
         require_libraries(analysis_libraries(), "suribench")
         kind, groups, hostvars = campaign_named(campaign), self.variables["groups"], self.variables["hostvars"]
         MATRIX.keep(found := kind.read(find_matrix(matrix)))
@@ -87,7 +87,7 @@ class ActionModule(ControllerAction):
         """Find the pairs whose hosts have all answered. A pair's receiver comes first."""
         whole = [pair for pair in pairs if all("kept" in claimed.get(host, ()) for host in pair)]
         if not whole:
-            raise InputError("No pair has all its hosts within reach. Mend that, and run the same command again.")
+            raise InputError("No pair has all its hosts within reach. Check SSH, and run the same command again.")
         KEPT_LOGS.keep(kept := {host: claimed[host]["kept"] for pair in whole for host in pair})
         lines = [f"The pair of {pair[0]} does not answer, and is left out." for pair in pairs if pair not in whole]
         return {"hosts": list(kept), **say(lines, warn=True)}
@@ -103,7 +103,7 @@ class ActionModule(ControllerAction):
         shared_machine: bool,
         kernel_arguments: list[str],
     ) -> Result:
-        """Fit the plan's cells to this receiver's pair, but for those that have been."""
+        """Fit to this receiver's pair those cells of the plan that are not fitted yet."""
         source = trust_as_template(Path(template).read_text())
 
         def render(variables: dict[str, Any]) -> str:
@@ -127,7 +127,7 @@ class ActionModule(ControllerAction):
 
 
 def _remarks(described: dict[str, Any]) -> list[str]:
-    """The report has what is cut here."""
+    """Lines on changed settings and rejected rules, cut short for the terminal. The report has them all."""
     remarks = []
     for label, base in described["base_configs"].items():
         rows = [["setting", "yours", "in the trial"], *base["changes"]]
@@ -136,6 +136,6 @@ def _remarks(described: dict[str, Any]) -> list[str]:
     for label, rules in described["rules"].items():
         if rejected := rules["rejected"]:
             more = ["... sweep.json lists them all."] * (len(rejected) > REJECTED_RULES_SHOWN)
-            heading = f"Suricata rejected {counted(len(rejected), 'rule')} of {label}, and runs without:"
+            heading = f"Suricata rejected {counted(len(rejected), 'rule')} of {label}, and runs without them:"
             remarks.append([heading, *rejected[:REJECTED_RULES_SHOWN], *more])
     return ["\n  ".join(remark) for remark in remarks]

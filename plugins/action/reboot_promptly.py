@@ -28,7 +28,7 @@ class ActionModule(ActionBase):
             return {"changed": True, "elapsed": 0}
         began, timeout = time.monotonic(), args["reboot_timeout"]
         if not (before := self._answer(BOOT_ID)):
-            raise AnsibleActionFail("The host does not tell its boot id, so it was not rebooted.")
+            raise AnsibleActionFail("The host's boot id cannot be read, so it was not rebooted.")
         if (done := self._try(args["reboot_command"])) and done["rc"]:
             raise AnsibleActionFail(f"The host refused to reboot: {done['stderr'] or done['stdout']}")
 
@@ -50,7 +50,7 @@ class ActionModule(ActionBase):
         return done["stdout"].strip() if done and not done["rc"] else None
 
     def _try(self, command: str) -> dict[str, Any] | None:
-        """None if the connection fails, as it may at any moment of a reboot."""
+        """Run a command on the host. Return None if the connection fails, as it may during a reboot."""
         try:
             return self._low_level_execute_command(command)
         except AnsibleError:

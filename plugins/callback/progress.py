@@ -18,7 +18,7 @@ from ansible import constants, context
 from ansible.plugins.callback.default import CallbackModule as DefaultCallback
 
 DEBUG = ("debug", "ansible.builtin.debug")
-# Its changes, like those of any role within a trial, are the trial, which has its own line.
+# Changes by this role, or by any role within a trial, are not shown: each trial has its own line.
 QUIET_ROLE = "suribench.lab.sweep : "
 
 

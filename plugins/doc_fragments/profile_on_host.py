@@ -1,4 +1,4 @@
-"""Options that the filters on tuning profiles share."""
+"""Options that the filters on tunings share."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from __future__ import annotations
 class ModuleDocFragment:
     DOCUMENTATION = """
 options:
-  _input: {description: The profile's name., type: str, required: true}
+  _input: {description: The tuning's name., type: str, required: true}
   host: {description: The C(host) that M(suribench.lab.host_info) returns., type: dict, required: true}
-  tuning_profiles: {description: The inventory's own profiles., type: dict}
+  tuning_profiles: {description: The inventory's own tunings., type: dict}
 """

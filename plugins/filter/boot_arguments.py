@@ -1,11 +1,11 @@
 # GNU General Public License v3.0 or later; see LICENSE.
-"""The kernel arguments of a tuning profile on one host."""
+"""The kernel arguments of a tuning on one host."""
 
 from __future__ import annotations
 
 DOCUMENTATION = """
 name: boot_arguments
-short_description: List the kernel arguments that a host is to boot with under a tuning profile
+short_description: List the kernel arguments that a host is to boot with under a tuning
 description: CPU isolation is optional, and is left out where the host may not or cannot boot with it.
 author: The suribench maintainers (!UNKNOWN)
 positional: host, tuning_profiles, allow_reboot

@@ -3,7 +3,7 @@ from __future__ import annotations
 
 DOCUMENTATION = """
 name: oldest_kernel
-short_description: Name the oldest kernel on which a host can do a tuning profile's XDP
+short_description: Name the oldest kernel on which a host can do a tuning's XDP
 description: Unlike P(suribench.lab.plan_tuning#filter), it does not mind that the running kernel is older.
 author: The suribench maintainers (!UNKNOWN)
 positional: host, tuning_profiles
@@ -16,7 +16,7 @@ oldest: "{{ 'septun2' | suribench.lab.oldest_kernel(described.host) }}"
 
 RETURN = """
 _value:
-  description: A version such as V(5.10), or an empty string if the profile uses no XDP.
+  description: A version such as V(5.10), or an empty string if the tuning uses no XDP.
   type: str
 """
 

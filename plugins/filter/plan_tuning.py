@@ -3,8 +3,8 @@ from __future__ import annotations
 
 DOCUMENTATION = """
 name: plan_tuning
-short_description: Plan a tuning profile for one host
-description: Fails, naming what the host lacks, if it cannot take an essential value of the profile.
+short_description: Plan a tuning for one host
+description: Fails, naming what the host lacks, if it cannot take an essential value of the tuning.
 author: The suribench maintainers (!UNKNOWN)
 positional: host, tuning_profiles, overrides
 extends_documentation_fragment: suribench.lab.profile_on_host

@@ -3,7 +3,7 @@ from __future__ import annotations
 
 DOCUMENTATION = """
 name: tuning_refusal
-short_description: Say why a host cannot take a tuning profile
+short_description: Say why a host cannot take a tuning
 description: Gives the message that P(suribench.lab.plan_tuning#filter) would fail with, for a task to show alone.
 author: The suribench maintainers (!UNKNOWN)
 positional: host, tuning_profiles
@@ -16,7 +16,7 @@ refusal: "{{ 'septun2' | suribench.lab.tuning_refusal(described.host) }}"
 
 RETURN = """
 _value:
-  description: The cause and the remedy, or an empty string if the host can take the profile.
+  description: The cause and the remedy, or an empty string if the host can take the tuning.
   type: str
 """
 

@@ -15,7 +15,7 @@ from .waiting import wait_until
 
 LOCK_WAIT_S = 300
 POLICY = Path("/usr/sbin/policy-rc.d")
-# It acts only on our own apt-get, so it is harmless if we are killed before we remove it.
+# This policy affects only our own apt-get, so it is harmless if we are killed before we remove it.
 POLICY_TEXT = """#!/bin/sh
 [ -z "$SURIBENCH_INSTALLING" ] || exit 101
 [ ! -x "$0.before-suribench" ] || exec "$0.before-suribench" "$@"
@@ -60,7 +60,7 @@ def update_lists() -> None:
         try:
             run("apt-get", "update", "--quiet")
         except HostError as error:
-            # Unlike dpkg's lock, apt cannot be told to wait for this one, which Ubuntu takes after booting.
+            # apt can be told to wait for dpkg's lock, but not for its own, which Ubuntu takes after booting.
             if "Could not get lock" in str(error):
                 return False
             raise
@@ -117,7 +117,7 @@ def services_held(policy: Path = POLICY) -> Iterator[None]:
 
 @contextmanager
 def never_enabled(units: list[str]) -> Iterator[None]:
-    """Masked meanwhile, so that an interrupted install leaves them off too."""
+    """Keep new services disabled. They are masked meanwhile, so an interrupted install leaves them off too."""
     new = [unit for unit in units if not any(Path(folder, unit).exists() for folder in UNIT_FOLDERS)]
     if new:
         run("systemctl", "mask", *new)

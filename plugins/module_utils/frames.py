@@ -8,7 +8,7 @@ import struct
 # frames, and the source tells them from foreign ones.
 SOURCE_MAC = "02:53:42:00:00:01"
 DESTINATION_MAC = "02:53:42:00:00:02"
-# Of the frame by which a receiver starts its senders.
+# The source address of the frame with which a receiver starts its senders.
 SIGNAL_MAC = "02:53:42:00:00:03"
 EXPERIMENTAL_ETHERTYPE = 0x88B5
 ETHERNET_HEADER_BYTES = 14

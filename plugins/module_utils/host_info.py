@@ -44,7 +44,7 @@ def is_container() -> bool:
 
 
 def _can_lock_any_memory() -> bool:
-    """Suricata lifts its limit on locked memory before it loads a filter, and gives up if it may not."""
+    """Suricata raises RLIMIT_MEMLOCK before it loads a filter, and gives up if it may not."""
     capabilities = int(system.find(r"CapEff:\s+(\w+)", "/proc/self/status") or "0", 16)
     hard_limit = system.find(r"Max locked memory\s+\S+\s+(\S+)", "/proc/self/limits")
     return bool(capabilities >> _CAP_SYS_RESOURCE & 1) or hard_limit == "unlimited"

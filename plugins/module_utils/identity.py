@@ -35,7 +35,7 @@ def read_identity() -> dict[str, Any]:
 
 
 def read_mitigations() -> dict[str, str]:
-    """The kernel's own word on each CPU vulnerability. One from before 2018 knows of none."""
+    """What the kernel reports for each CPU vulnerability. Kernels from before 2018 report none."""
     files = sorted(system.path("/sys/devices/system/cpu/vulnerabilities").glob("*"))
     return {file.name: system.read(file) or "" for file in files}
 

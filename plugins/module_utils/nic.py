@@ -55,7 +55,7 @@ def read_nic(name: str) -> dict[str, Any]:
 
 
 def read_abilities(name: str) -> dict[str, int]:
-    """Return an interface's limits, with 0 for what it lacks."""
+    """Return the most that an interface supports of each setting, with 0 for what it lacks."""
     queues, ring, rss = ethtool.Queues(name), ethtool.Ring(name), ethtool.Rss(name)
     queues.read()
     ring.read()

@@ -62,7 +62,7 @@ class Placement(TypedDict):
 
 
 class EngineOrder(Launch, Placement):
-    """The receiver's part. All that can be read back is, before the traffic starts."""
+    """The receiver's part of an order. Every setting that can be read back is checked before traffic starts."""
 
     sha256: str
     version: str
@@ -97,7 +97,7 @@ class Stream(TypedDict):
 
 
 class Passes(TypedDict):
-    """So many packets, from the copies `first_copy`, that plus `copy_step`, and so on."""
+    """A number of packets, taken from copy `first_copy` of the trace and from every `copy_step`th copy after it."""
 
     first_copy: int
     copy_step: int
@@ -138,9 +138,9 @@ class _SomeTraffic(TypedDict, total=False):
 
 
 class Traffic(_SomeTraffic):
-    """What every generator tells. Each adds keys of its own."""
+    """The keys that all generators' traffic has. Each generator adds its own."""
 
-    interfaces: list[str]  # The sender's. Empty where nothing is sent.
+    interfaces: list[str]  # The sender's test interfaces. Empty where nothing is sent.
     seconds: float
     deadline_s: float
     wanted_pps: float | None
@@ -204,7 +204,7 @@ class Order(TypedDict):
     repetition: int
     attempt: int
     run: str  # When the playbook's run began.
-    ticket: str | None  # What the hosts keep its logs under, for a later run to find.
+    ticket: str | None  # The name under which the hosts keep its logs for a later run.
     folder: str  # On the controller, until the trial is committed.
     factors: dict[str, Any]
     receiver: str

@@ -9,7 +9,7 @@ PACKAGE = __name__.rpartition(".")[0]
 
 
 def sources() -> dict[str, str]:
-    """By path below the package."""
+    """The source of each file, by its path below the package."""
     found = pkgutil.walk_packages(import_module(PACKAGE).__path__, f"{PACKAGE}.")
     paths = [m.name[len(PACKAGE) + 1 :].replace(".", "/") + ("/__init__.py" if m.ispkg else ".py") for m in found]
     return {path: (pkgutil.get_data(PACKAGE, path) or b"").decode() for path in paths}

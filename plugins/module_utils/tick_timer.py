@@ -23,7 +23,7 @@ def loop_of(body: bytes) -> bytes:
 
 
 def nanoseconds_each(body: bytes) -> list[float]:
-    """One figure for each batch."""
+    """The nanoseconds that one repetition took, for each batch."""
     page = mmap.mmap(-1, mmap.PAGESIZE, prot=mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC)
     page.write(loop_of(body))
     repeat = ctypes.CFUNCTYPE(None, ctypes.c_uint64)(ctypes.addressof(ctypes.c_char.from_buffer(page)))

@@ -103,7 +103,7 @@ class TraceStream:
         halves[places] = np.where((sums == 0) & self._is_udp[sites][rows], 0xFFFF, sums)
 
     def _move_ports(self, halves: Any, at: Any, sites: slice, copies: Any) -> Any:
-        """In the pairs whose addresses have come round again. Return by how much each port has fallen."""
+        """Move client ports for the address pairs that are being reused. Return by how much each port fell."""
         pair, fallen = self._pair[sites], np.zeros_like(copies)
         first, used, rounds = self._ports[pair].T
         turn = copies // self._round[pair] % rounds
@@ -120,5 +120,5 @@ def _date(chunk: Any, records: Any, times_us: Any) -> None:
 
 
 def _unaligned(chunk: Any, kind: str) -> Any:
-    """The number that begins at each byte."""
+    """A view of the buffer with one number beginning at every byte."""
     return np.ndarray((len(chunk) - np.dtype(kind).itemsize + 1,), kind, chunk, strides=(1,))

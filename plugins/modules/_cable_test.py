@@ -42,7 +42,7 @@ def listen(params: Mapping[str, Any]) -> None:
     end_registered("cable")
     REGISTER.mkdir(mode=0o700, exist_ok=True)
     HEARD.write_text("")
-    # On every interface, so that a swapped cable can be named.
+    # Listen on every interface, so that a swapped cable can be named.
     listener = socket.socket(socket.AF_PACKET, socket.SOCK_DGRAM, socket.htons(EXPERIMENTAL_ETHERTYPE))
     listener.settimeout(LISTEN_S)
 

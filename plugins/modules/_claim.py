@@ -17,7 +17,7 @@ options:
     type: str
     choices: [taken, released, restored, checked]
     required: true
-  side: {description: What the host is., type: str, choices: [receiver, sender]}
+  side: {description: The host's side of the cable., type: str, choices: [receiver, sender]}
   interfaces: {description: Its test interfaces., type: list, elements: str, default: []}
   take_over: {description: Whether to displace a run on another controller., type: bool, default: false}
   holder: {description: "This run, as the action plugin describes it.", type: dict, default: {}}
@@ -58,7 +58,7 @@ def bring_to(state: str, params: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def note_visit() -> None:
-    """This task has taken CPU from the holder's trial, if its traffic is flowing."""
+    """Record when this task ran, since it takes CPU from any trial that the host's holder is running."""
     folder = TrialFolder("receiver")
     if folder.has("engine-start") and not folder.is_finished():
         earlier = folder.read("visits")["at"] if folder.has("visits") else []

@@ -35,7 +35,7 @@ from ..module_utils.trial.unattended import stop_unless_stopped
 
 
 def prepare(setup: Bare) -> dict[str, Any]:
-    # Most trials are bare, and need not load this.
+    # Imported late, since most trials are bare and do not need it.
     from ..module_utils.setups.images import describe
 
     # The runtime may take as long to start as the engine, and a profiler as long to finish.

@@ -79,7 +79,7 @@ def run_test(key: str, engine: EngineTest) -> dict[str, Any]:
             check=False,
         )
     result = {"status": done.returncode, "console": done.stdout}
-    # A failure may be the host's, and pass; rejected rules stay rejected.
+    # A failure is not cached, since it may be a passing fault of the host. Rejected rules stay rejected.
     if done.returncode == 0 or (
         engine["with_rules"] and done.returncode > 0 and suricata.RULES_LOADED.search(done.stdout)
     ):

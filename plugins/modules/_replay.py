@@ -120,7 +120,7 @@ class Sender:
         for name in self.interfaces:
             await_link(name)
         self.folder.create(self.order["ticket"])
-        # Now, since the module's files are gone once a task that has armed the sender ends.
+        # Import now: the module's files are gone once the task that armed the sender ends.
         self._send = sending_end(self.order)
 
     def _generate(self, **more: float) -> None:

@@ -8,7 +8,7 @@ description: Ends only processes that suribench started, by their recorded ids.
 author: The suribench maintainers (!UNKNOWN)
 extends_documentation_fragment: [suribench.lab.private]
 options:
-  side: {description: What the host is., type: str, choices: [receiver, sender], required: true}
+  side: {description: The host's side of the cable., type: str, choices: [receiver, sender], required: true}
   interfaces: {description: Its test interfaces., type: list, elements: str, default: []}
 """
 

@@ -71,7 +71,7 @@ def main() -> None:
                 if missing:
                     apt.install(missing, module.params["release"])
                 for name, package in lacking.items():
-                    # The package before may have brought it.
+                    # An earlier package may have brought this program.
                     if not system.installed(name):
                         apt.install([package], module.params["release"])
         missing += lacking.values()

@@ -14,7 +14,7 @@ Result = dict[str, Any]
 
 
 def plain(value: Any) -> Any:
-    """Ansible's lazy containers and tagged scalars as Python's own."""
+    """Convert Ansible's lazy containers and tagged scalars to plain Python values."""
     if isinstance(value, Mapping):
         return {plain(str(key)): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -50,7 +50,7 @@ class ControllerAction(ActionBase):
 
 
 def _option(kind: Any) -> dict[str, Any]:
-    """Ansible converts what a user has typed, such as -e sweep_attempts=2, by this."""
+    """Convert an option to its annotated type, since a value such as -e sweep_attempts=2 arrives as text."""
     if is_typeddict(kind):
         return {**_option(dict), "options": {name: _option(part) for name, part in get_type_hints(kind).items()}}
     elements = {"elements": _option(get_args(kind)[0])["type"]} if get_origin(kind) is list else {}

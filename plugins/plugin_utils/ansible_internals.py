@@ -22,9 +22,9 @@ from ansible.plugins.loader import connection_loader
 from .controller import COLLECTION
 from .errors import InputError
 
-# In a result, this makes Ansible's own callback print it.
+# In a task's result, this key makes Ansible's own callback print the result.
 ALWAYS_SHOWN = "_ansible_verbose_always"
-# It is private to one ansible-playbook, and removed at its end.
+# Ansible's temporary folder is private to one ansible-playbook, and removed at its end.
 RUN_FOLDER = Path(constants.DEFAULT_LOCAL_TMP)
 
 

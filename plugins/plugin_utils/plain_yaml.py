@@ -32,7 +32,7 @@ class Dumper(yaml.CSafeDumper):
 
 
 def read(path: Path) -> bytes:
-    """Enough of a file for `load` to take it or to refuse it."""
+    """Read no more of a file than `load` needs to accept it, or to refuse it as too large."""
     with path.open("rb") as file:
         return file.read(MOST_BYTES + 1)
 
@@ -41,14 +41,14 @@ def load(text: str | bytes, origin: str, loader: type[Loader]) -> Any:
     """`origin` names the text, for a refusal."""
     if len(text) > MOST_BYTES:
         raise InputError(
-            f"{origin} is larger than {MOST_BYTES >> 20} MiB, which is the limit. Check that it is the right file."
+            f"{origin} is larger than {MOST_BYTES >> 20} MiB, the size limit. Check that it is the right file."
         )
     _check_events(text, origin)
     return yaml.load(text, loader)
 
 
 def _check_events(text: str | bytes, origin: str) -> None:
-    """Loading shares what an alias names, but whatever walks the result meets it each time."""
+    """Refuse tags, deep nesting, and aliases that would grow too large when the result is walked."""
     size = 0
     anchored: dict[str | None, int] = {}
     unclosed: list[tuple[str | None, int]] = []
@@ -61,7 +61,7 @@ def _check_events(text: str | bytes, origin: str) -> None:
             anchored[event.anchor] = len(event.value) + 1
             size += anchored[event.anchor]
         elif isinstance(event, yaml.CollectionStartEvent):
-            # An alias within what it names has no end.
+            # An alias inside the node that it names would expand without end.
             anchored[event.anchor] = MOST_BYTES
             unclosed.append((event.anchor, size))
             size += 1
@@ -72,12 +72,10 @@ def _check_events(text: str | bytes, origin: str) -> None:
             size += anchored.get(event.anchor, 0)
         if size > MOST_BYTES:
             raise InputError(
-                f"{origin} has aliases that make it larger than {MOST_BYTES >> 20} MiB, which is the limit. Use fewer."
+                f"{origin} has aliases that make it larger than {MOST_BYTES >> 20} MiB, the size limit. Use fewer."
             )
         if len(unclosed) > MOST_LEVELS:
-            raise InputError(
-                f"{origin} nests deeper than {MOST_LEVELS} levels, which is the limit. Check its brackets."
-            )
+            raise InputError(f"{origin} nests deeper than {MOST_LEVELS} levels, the nesting limit. Check its brackets.")
 
 
 def dump(document: Any) -> str:

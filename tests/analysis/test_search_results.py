@@ -72,5 +72,5 @@ def test_a_search_is_not_compared_with_a_sweep(tmp_path):
     search = run_search(Sensor(50_000), next_probe, replace(SETTINGS, max_pps=1000))
     folders = [store_searches(tmp_path / name, {"plain": [search]}) for name in "ab"]
     (folders[1] / "sweep.json").write_text('{"format": 1}')
-    with pytest.raises(suribench.InputError, match="two of a kind"):
+    with pytest.raises(suribench.InputError, match="same kind of run"):
         suribench.compare(*folders)

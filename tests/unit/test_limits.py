@@ -61,7 +61,7 @@ def test_includes_that_explode(tmp_path, last):
     for number in range(12):
         written(tmp_path / f"{number}.yaml", f"include: {[f'{number + 1}.yaml'] * 9}")
     written(tmp_path / "12.yaml", last)
-    with pytest.raises(InputError, match="limit of 50 includes"):
+    with pytest.raises(InputError, match="maximum of 50 includes"):
         read_base(tmp_path / "0.yaml")
 
 
@@ -78,7 +78,7 @@ def test_includes_that_explode(tmp_path, last):
     ids=["cells", "trials", "values"],
 )
 def test_a_matrix_that_is_too_large(tmp_path, text, message):
-    with pytest.raises(InputError, match=f"{message}, which is the limit"):
+    with pytest.raises(InputError, match=f"{message}, the (size|nesting) limit"):
         read_matrix(written(tmp_path / "m.yml", text))
 
 
@@ -95,7 +95,7 @@ def test_a_matrix_that_is_too_large(tmp_path, text, message):
 )
 def test_rules_that_explode(tmp_path, monkeypatch, content):
     monkeypatch.setattr(rule_files, "MOST_BYTES", MIB)
-    with pytest.raises(InputError, match="more than 1 MiB, which is the limit"):
+    with pytest.raises(InputError, match="more than 1 MiB, the size limit"):
         prepare_rules(written(tmp_path / "rules", content), tmp_path / "cache")
 
 
@@ -138,7 +138,7 @@ def test_a_capture_that_will_not_fit_the_cache_says_so_first(tmp_path, monkeypat
 def test_a_compressed_log_without_line_ends(tmp_path, monkeypatch, name, message):
     monkeypatch.setattr(files, "MOST_TEXT_BYTES", MIB)
     written(tmp_path / f"{name}.gz", gzip.compress(b"x" * MIB) * 1000)
-    with pytest.raises(LogError, match=rf"{name}\.gz .*{message}, which is the limit"):
+    with pytest.raises(LogError, match=rf"{name}\.gz .*{message}, the size limit"):
         trial_from_logs(tmp_path, "t", {})
 
 

@@ -15,7 +15,7 @@ from ..search import CEILING, ZERO_LOSS, Search
 from ..stats import Floats, median_interval, quantile
 from ..text import value_text
 
-# A cell is unstable where the middle half of its trials spans more than both: a share of the median, and an amount.
+# (share of the median, amount): a cell is unstable if the middle half of its trials spans more than both.
 STABLE_SPREAD = {"decoded": (0.1, 0), "loss_percent": (0.25, 2), "cpu_percent": (0.2, 2)}
 MIN_TRIALS_FOR_SPREAD = 3
 RARE = 0.1
@@ -32,7 +32,7 @@ INSPECTED = "inspected_percent"
 class Cell:
     factors: dict[str, FactorValue]
     planned: int | None = None
-    # The factors in which the matrix overrode the tuning profile or the host.
+    # The factors in which the matrix overrode the tuning or the host.
     overrides: Sequence[str] = ()
     attempts: list[Trial] = field(default_factory=list)
     searches: list[Search] = field(default_factory=list)
@@ -78,7 +78,7 @@ class Cell:
 
     @cached_property
     def crashed_attempts(self) -> list[Trial]:
-        """Those in which the engine died, hung or left no counters, other than for a lack of memory."""
+        """The attempts in which the engine died, hung or left no counters, other than for a lack of memory."""
         return [trial for trial in self._with_engine if trial.status == "failed" and not trial.out_of_memory]
 
     @property
@@ -96,7 +96,7 @@ class Cell:
 
     @property
     def has_crashed(self) -> bool:
-        """Other logs without counters may as well have been copied wrongly."""
+        """Only a sweep's trials count as crashes: other logs may lack counters because they were copied wrongly."""
         return bool(self.crashes and self.attempts[0].cell)
 
     @cached_property
@@ -105,12 +105,12 @@ class Cell:
 
     @cached_property
     def signatures(self) -> dict[str, Signature]:
-        """Each that fired in any valid trial, for its message and revision."""
+        """The signatures that fired in any valid trial, with their messages and revisions."""
         return {sid: found for trial in self.trials for sid, found in (trial.signatures or {}).items()}
 
     @cached_property
     def rejected_rules(self) -> dict[str, str]:
-        """The reason for each, by "sid 5" or "line 7"."""
+        """Why Suricata rejected each rule, keyed like "sid 5" or "line 7"."""
         texts = dict.fromkeys(text for trial in self.attempts for text in trial.engine.rejected_rules)
         return {rule: reason for rule, __, reason in (text.partition(": ") for text in texts)}
 
@@ -210,5 +210,5 @@ def accelerator_of(trial: Trial) -> str:
 
 
 def live(cells: Sequence[Cell]) -> list[Cell]:
-    """Those that captured from a cable; if there are none, all."""
+    """The cells that captured from a cable, or all cells if none did."""
     return [cell for cell in cells if not cell.offline] or list(cells)

@@ -15,17 +15,17 @@ from .checksums import checksums
 from .effects import EFFECT, SmallestEffect, worsening
 from .shifts import RANDOM_SPREADS, Tally, is_beyond_chance, shift_in_search, shift_in_sweep
 
-# More of these does not mean that more was seen: lost packets and timeouts add to them.
+# A higher count of these does not mean that more was detected: lost packets and timeouts add to them.
 NEUTRAL_EVENTS = ("anomaly", "drop", "engine", "flow", "netflow")
 # Suricata's own rules on decoder, stream and parser events. Loss, memcaps and split flows set them off.
 ENGINE_SIDS = range(2_200_000, 2_300_000)
-# Missing all of so few counts as much as missing half of many.
+# Added to a count when misses are weighed, so that missing all of this many equals missing half of a large number.
 FEW = 5
 LONGEST_MESSAGE = 60
 
 
 class Item(NamedTuple):
-    """`alerts` is their total, and stands in for signatures that a side did not log."""
+    """`alerts` is their total, and stands in for signatures that a cell did not log."""
 
     kind: Literal["signature", "alerts", "event", "parsed"]
     name: str = ""
@@ -43,9 +43,9 @@ class Change:
     title: str
     before: float
     after: float
-    # Otherwise it looks real, and more trials would tell.
+    # False if the change looks real, but only more trials could prove it.
     confirmed: bool
-    # Whether the count has fallen, and that means that less was seen.
+    # Whether the count has fallen in a way that means that less was detected.
     is_loss: bool
     p: float = nan
 
@@ -56,7 +56,7 @@ _MISSES: WeakKeyDictionary[Cell, WeakKeyDictionary[Cell, list[Change]]] = WeakKe
 
 
 def counts(cell: Cell) -> Samples:
-    """Of each item that occurred or was logged, its count in each valid trial that can tell, sorted."""
+    """For each item that occurred or was logged, its sorted counts in the valid trials whose logs show it."""
     if cell not in _COUNTS:
         items = dict.fromkeys(item for trial in cell.trials for item in _items(trial))
         _COUNTS[cell] = {item: _sample(cell, item) for item in items}
@@ -82,7 +82,7 @@ def varying_items(reference: Cell, other: Cell) -> int:
 
 
 def changes(reference: Cell, other: Cell, effect: SmallestEffect = EFFECT, varying: int | None = None) -> list[Change]:
-    """Those beyond noise: signatures first, and the largest first. `varying` counts the tests that share the risk."""
+    """The changes beyond noise: signatures first, then by size. `varying` is how many tests share the risk."""
     return _changes(reference, other, effect, varying, only_falls=False)
 
 
@@ -98,12 +98,12 @@ def misses(cell: Cell, rival: Cell) -> list[Change]:
 
 
 def detects_less(cell: Cell, rival: Cell) -> bool:
-    """Where each misses something, the one that misses more. Alerts weigh more than anything else."""
+    """If each cell misses something, the one that misses more detects less. Alerts outweigh all other counts."""
     return bool(misses(cell, rival)) and _weight(misses(cell, rival)) > _weight(misses(cell=rival, rival=cell))
 
 
 def sighted_first(ordered: Sequence[Cell]) -> list[Cell]:
-    """The same order, but that no cell stands before one than which it detects less."""
+    """Keep the order, except that a cell moves behind every cell that detects more than it does."""
     left, result = list(ordered), []
     while left:
         sighted = (cell for cell in left if not any(detects_less(cell, rival) for rival in left if rival is not cell))
@@ -113,7 +113,7 @@ def sighted_first(ordered: Sequence[Cell]) -> list[Cell]:
 
 
 def loses_more(cell: Cell, rival: Cell) -> bool:
-    """Whether it lost so many more packets that they account for what it missed."""
+    """Whether a cell lost so many more packets than its rival that the loss explains what it missed."""
     measure = "loss_percent" if cell.knows("loss_percent") and rival.knows("loss_percent") else "decoded"
     return not cell.searches and worsening(measure, rival, cell) > EFFECT.of(measure, rival)
 
@@ -167,7 +167,7 @@ def _shows_sight(item: Item, reference: Cell, other: Cell, left: float) -> bool:
 
 
 def _same_rules(one: Cell, other: Cell) -> bool:
-    """Other logs have no checksums, and say so by their folders' names or by how many rules Suricata was given."""
+    """Logs made without suribench have no checksums, so their folder names and rule counts are compared."""
     if (own := checksums(one, "rules")) and own == checksums(other, "rules"):
         return True
     named = [name for name in one.factors | other.factors if "rule" in name and not name.startswith("config.")]

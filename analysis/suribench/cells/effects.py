@@ -65,7 +65,7 @@ class SmallestEffect:
         return max(self.floor(measure, reference), self.percent / 100 * scale)
 
     def hides_overload(self, cell: Cell) -> bool:
-        """Whether its ring held what it could not take in time. Then neither loss nor CPU shows how slow it is."""
+        """Whether a cell's ring absorbed an overload, so that neither its loss nor its CPU shows how slow it is."""
         lossless = cell.median("loss_percent") <= self.loss_points
         return lossless and cell.median(BACKLOG) > self.floor(BACKLOG, cell)
 

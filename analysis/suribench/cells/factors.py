@@ -8,7 +8,7 @@ from ..record import FactorValue
 from ..text import value_text
 from .cell import Cell
 
-# What a trial had that was stored before these factors existed.
+# The values to assume for trials that were stored before these factors existed.
 DEFAULTS: dict[str, FactorValue] = {"nics": 1, "profile": "none", "reset": "engine"}
 
 
@@ -39,7 +39,7 @@ def varying(cells: Sequence[Cell]) -> list[str]:
 
 
 def telling(cells: Sequence[Cell], names: Sequence[str], given: Sequence[str] = ()) -> list[str]:
-    """`names` without those that only follow from the others, as a profile's settings follow from its name."""
+    """`names` without those that only follow from the others, as a tuning's settings follow from its name."""
     kept = list(names)
     # What the user chose may be the cause of a difference, even where another factor tells the cells apart.
     chosen = {name for cell in cells for name in cell.overrides}

@@ -44,7 +44,7 @@ def dividing_factors(cells: Sequence[Cell]) -> list[str]:
 
 
 def naming(cells: Sequence[Cell], names: Sequence[str]) -> list[str]:
-    """Those that a name needs. It always says where a cell ran, whether profiled, and how its traffic came."""
+    """The factors that label a cell. The setup, the profiler and the kind of traffic are never left out."""
     needed = {*telling(cells, names), "setup", "profile", "generator", "nics", "flows"}
     return [name for name in names if name in needed]
 
@@ -92,7 +92,7 @@ def same_traffic(one: Cell, other: Cell) -> bool:
 
 
 def _hides_bypass(cell: Cell) -> bool:
-    """Such a cell decodes fewer packets on purpose, by an unknown number."""
+    """Whether a filter may have bypassed packets that the cell's logs do not count."""
     return not cell.knows("loss_percent") and any(trial.engine.filter_loaded for trial in cell.trials)
 
 

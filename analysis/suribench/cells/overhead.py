@@ -13,7 +13,7 @@ from .cell import BACKLOG, PER_PACKET, Cell
 from .effects import EFFECT
 from .factors import alike
 
-# A container or guest is often given these where bare metal has none.
+# A container or guest is often given these limits where bare metal has none.
 LIMITS = ("memory", "cpus", "swappiness")
 SAME_WORK_TOLERANCE = 0.01
 
@@ -92,7 +92,7 @@ def limits_lacking(cell: Cell, bare: Cell) -> list[str]:
 
 
 def same_work(one: Cell, other: Cell) -> bool:
-    """Whether their CPU use may be compared as it is. An engine that reads a file takes all the CPU it can get."""
+    """Whether two cells' CPU use can be compared directly. An engine that reads a file takes all it can get."""
     return not one.offline and same_packets(one, other) and not _backlogs_differ(one, other)
 
 

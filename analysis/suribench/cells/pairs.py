@@ -15,14 +15,14 @@ from ..text import counted, listed
 from .cell import Cell
 
 COMPARED = {"decoded": "decoded packets", "achieved_pps": "packet rate", "cpu_percent": "CPU", "memory_mib": "memory"}
-# In percent. A smaller difference is in the table only.
+# In percent. A smaller difference between pairs is shown in the table, but gets no notice.
 WORTH_A_NOTICE = 1
 # The estimate takes every trial of one pair with every trial of the other.
 MOST_TRIALS = 1000
 
 
 class Difference(NamedTuple):
-    """Of a pair from the first, in percent of each cell's median, with its 95% interval."""
+    """How a pair differs from the first pair, in percent of each cell's median, with a 95% interval."""
 
     amount: float
     low: float

@@ -28,7 +28,7 @@ STATES = {
 
 class Frame(NamedTuple):
     library: str
-    # Empty for all that the library leaves unnamed.
+    # Empty for the code that has no symbol in its library.
     function: str
 
     def __str__(self) -> str:
@@ -70,11 +70,11 @@ class CpuProfile:
             self.lock_waits[site] += lock["waits"] / trials
 
     def own_shares(self) -> dict[Frame, float]:
-        """Of the function itself, largest first."""
+        """Each function's share of the samples, without the functions that it called, largest first."""
         return _ranked((stack[-1], share) for (__, stack), share in self.stacks.items() if stack)
 
     def total_shares(self) -> dict[Frame, float]:
-        """Of the function and all that it called."""
+        """Each function's share of the samples, including the functions that it called."""
         return _ranked((frame, share) for (__, stack), share in self.stacks.items() for frame in dict.fromkeys(stack))
 
     def library_shares(self) -> dict[str, float]:

@@ -67,7 +67,7 @@ def rank(groups: Sequence[Group]) -> dict[Group, list[Standing]]:
 
 
 def falls_short(cell: Cell) -> bool:
-    """Where no trial could be shown loss-free, a rare bad one is no ground for ranking the cell below its peers."""
+    """Whether a cell crashed or had shortfalls. If its logs cannot prove a trial loss-free, half must have had one."""
     judged = any(trial.loss_free for trial in cell.trials)
     return cell.has_crashed or (cell.short_trials > 0 and (judged or 2 * cell.short_trials >= len(cell.trials)))
 
@@ -86,7 +86,7 @@ class _Contest:
             self.p[measure] = 2 * np.minimum(one_sided, one_sided.T)
 
     def p_values(self) -> Iterator[np.ndarray]:
-        """Of the pairs whose values lie far enough apart that they could show an effect."""
+        """A p-value for every two cells whose values lie far enough apart to show an effect."""
         for measure, p in self.p.items():
             low, high = np.array([cell.sample(measure)[[0, -1]] for cell in self.cells]).T
             span = np.maximum.outer(high, high) - np.minimum.outer(low, low)

@@ -15,7 +15,7 @@ COLUMN_PREFIXES = {ZERO_LOSS: "zero_loss", PARTIAL_LOSS: "partial_loss"}
 
 @dataclass(frozen=True)
 class Rate:
-    """The middle search speaks for the cell, and the bounds hold those of every search. None is unknown."""
+    """A cell's rate is that of its median search, with bounds that hold every search's. None means unknown."""
 
     searches: Sequence[Search]
     goal: float
@@ -44,7 +44,7 @@ class Rate:
         return max(filter(None, highs)) if highs and all(highs) else None
 
     def bits(self, pps: int | None) -> int | None:
-        """Of the frames as they are captured, without the preamble, gap and check sequence."""
+        """The bit rate of the frames as captured, without the preamble, gap and check sequence."""
         measures = self.middle.passed.measures if self.middle.passed else {}
         mbps, achieved_pps = measures.get("achieved_mbps"), measures.get("achieved_pps")
         return round(pps * 1e6 * mbps / achieved_pps) if pps and mbps and achieved_pps else None

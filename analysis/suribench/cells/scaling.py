@@ -19,13 +19,13 @@ class Speedup(NamedTuple):
     fewest: Cell
     threads: int
     speedup: float
-    # It decoded all that it was offered, in time, so it might have done more.
+    # The cell kept up with all that it was offered, so its true speed-up may be higher.
     capped: bool | None
 
 
 def scaling(cells: Sequence[Cell]) -> dict[Cell, Speedup]:
-    """Of every cell that has a peer with other thread counts; peers follow each other, the fewest threads first."""
-    # Unless the matrix names them, a tuning profile's receive queues follow the threads.
+    """The speed-up of each cell that has peers with other thread counts, grouped by peers, fewest threads first."""
+    # Unless the matrix names them, a tuning's receive queues follow the threads.
     following = [] if any("rss_queues" in cell.overrides for cell in cells) else ["rss_queues"]
     steps: dict[Cell, Speedup] = {}
     for peers in alike(filter(_threads, cells), but=(*THREAD_FACTORS, *following)):

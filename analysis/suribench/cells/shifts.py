@@ -11,7 +11,7 @@ import numpy as np
 
 from ..stats import p_exceeds
 
-# The chances that counts which vary by nature, all together, pass for a change, and that they look like one.
+# The accepted risks, over all counts together, that noise is reported as a change, and as a suspected one.
 FALSE_CHANGE, FALSE_SUSPICION = 0.01, 0.02
 # Fewer trials cannot show that a count never varies.
 FEWEST_TRIALS = 3
@@ -24,7 +24,7 @@ MOST_THRESHOLDED = 20
 class Shift(NamedTuple):
     before: float
     after: float
-    # Otherwise it looks real, and more trials would tell.
+    # False if the change looks real, but only more trials could prove it.
     confirmed: bool
     p: float = nan
 
@@ -42,10 +42,10 @@ def shift_in_sweep(
     low, high = (after, before) if new < old else (before, after)
     gap, spread = abs(old - new), max(low[-1] - low[0], high[-1] - high[0])
     matters, enough = gap > max(share * old, 1), min(len(before), len(after)) >= FEWEST_TRIALS
-    # For a count that varies by nature, either is as rare as heads in every trial of one side and tails in the other's.
+    # By chance, either case is as rare as a coin showing heads in all trials of one cell and tails in the other's.
     if (low[-1] == 0 < high[0]) or (gap and not spread and (matters or (exact and enough))):
         risk = (p := 0.5 ** (len(before) + len(after))) * varying
-        # One more or one fewer is just what a threshold does.
+        # A rule's threshold can move a count by one without any real change.
         if gap <= 1:
             return Shift(old, new, enough and risk <= FALSE_CHANGE / 10, p) if risk <= FALSE_SUSPICION else None
         return Shift(old, new, enough and risk <= FALSE_CHANGE, p)
@@ -98,10 +98,10 @@ def shift_in_search(before: Sequence[Tally], after: Sequence[Tally], share: floa
 
 
 def _least(tally: Tally) -> float:
-    """In one pass, or in as much of one as was sent."""
+    """A lower bound on the count in one pass of the trace, or in as much of a pass as was sent."""
     return tally.each / ceil(tally.passes)
 
 
 def _most(tally: Tally, of_passes: float) -> float:
-    """In one pass, or in a shorter beginning of one."""
+    """An upper bound on the count in one pass of the trace, or in the first part of a pass."""
     return tally.each / max(int(tally.passes), 1) if tally.passes >= min(of_passes, 1) else inf

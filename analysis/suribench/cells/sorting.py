@@ -13,7 +13,7 @@ from .cell import Cell, accelerator_of
 from .factors import alike, factor_names, fill_defaults, identity
 from .groups import TRAFFIC_FACTORS
 
-# Trials of other logs had other traffic if one was sent this many times the packets of another.
+# In logs made without suribench, trials whose packet counts differ by this factor had different traffic.
 UNLIKE_TRAFFIC = 1.25
 
 
@@ -65,7 +65,7 @@ def _packets_sent(trial: Trial, cell: Cell) -> FactorValue:
     return next(int(first) for first in cell.sample("sent") if first * UNLIKE_TRAFFIC >= sent)
 
 
-# What no median may span, though no factor shows it. Where it differs, it becomes a factor of this name.
+# No median may mix trials that differ in one of these. Where they do, it becomes a factor of this name.
 TRAITS = {"flow_copies": flow_copies, "suricata_version": _version, "packets_sent": _packets_sent}
 
 
@@ -82,7 +82,7 @@ def _told_apart(cells: list[Cell], name: str, trait: Callable[[Trial, Cell], Fac
 
 
 def _split(cell: Cell, values: Sequence[FactorValue]) -> dict[FactorValue, Cell]:
-    """By each attempt's value. Those without one go with the first that has one."""
+    """Split a cell by one value for each attempt. Attempts without a value join the first that has one."""
     usual, parts = next(filter(None, values), None), defaultdict(list)
     for trial, value in zip(cell.attempts, values, strict=True):
         parts[value or usual].append(trial)

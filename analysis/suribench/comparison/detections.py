@@ -27,7 +27,7 @@ def compare_detections(pairs: Pairs, effect: SmallestEffect) -> tuple[list[tuple
         rejected = _newly_rejected(baseline, candidate)
         for item in (Item("signature", sid) for sid in rejected):
             if fired := counts(baseline).get(item):
-                # However rarely it fired, it never will again.
+                # A signature whose rule is gone is a certain loss, however rarely it fired.
                 before = found[item].before if item in found else fmean(fired)
                 found[item] = Change(item, title(item, baseline), before, 0, confirmed=True, is_loss=True)
         trials = len(baseline.trials), len(candidate.trials)

@@ -47,7 +47,7 @@ def _facts(experiment: Experiment, matched: list[str]) -> dict[str, str]:
 
 
 def _differing_lines(old: str, new: str) -> tuple[str, ...]:
-    """Of a long text, such as the build information, only what differs."""
+    """Reduce two long texts, such as the build information, to the lines that differ."""
     lines = [[" ".join(line.split()) for line in text.splitlines()] for text in (old, new)]
     common = set(lines[0]) & set(lines[1])
     return tuple("; ".join(line for line in side if line not in common) for side in lines)

@@ -16,9 +16,9 @@ from ..record import Trial
 from ..stats import quantile
 
 OUT_OF_MEMORY, CRASHES, HEAVY_LOSS, HIDDEN_SHORTFALL = "out_of_memory", "crashes", "heavy_loss", "hidden_shortfall"
-# The chances that noise is taken for a regression, and that it withholds a pass, each shared among all these tests.
+# The accepted risks, over all these tests together, that noise reads as a regression, and that it withholds a pass.
 ALARM, SUSPICION = 0.01, 0.05
-# Loss is heavy this many points, and this many interquartile ranges, above most of the baseline's trials.
+# Loss is heavy if it exceeds most baseline trials' by this many points and this many interquartile ranges.
 HEAVY_POINTS, HEAVY_RANGES = 5, 3
 # Even one trial withholds a pass if it lost this many points more than any of the baseline.
 SHOCKING_POINTS = 10
@@ -38,7 +38,7 @@ class _Tally(NamedTuple):
 
     @property
     def p(self) -> float:
-        """Fisher's exact test, for the side that was hit more often."""
+        """Fisher's exact test, for the run that had the incident more often."""
         worse = self.percents[1] > self.percents[0]
         own, others, hits = self.trials[worse], self.trials[not worse], sum(self.hit)
         ways = sum(comb(own, count) * comb(others, hits - count) for count in range(self.hit[worse], hits + 1))
@@ -90,7 +90,7 @@ def _tallies(name: str, old: Cell, new: Cell) -> Iterator[_Tally]:
 
 
 def _losses(cell: Cell, baseline: Cell, candidate: Cell) -> np.ndarray:
-    """In percent, sorted. Without the sender's count, of what the baseline saw."""
+    """Each trial's loss in percent, sorted. Without the sender's count, it is a share of what the baseline saw."""
     if baseline.knows("loss_percent") and candidate.knows("loss_percent"):
         return cell.sample("loss_percent")
     seen = baseline.median("decoded", 0) + baseline.median("dropped", 0)

@@ -1,4 +1,4 @@
-"""Which cell of the candidate is held to which of the baseline."""
+"""Which cell of the candidate is compared with which cell of the baseline."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ FLOWS = {"enough": "distinct", "reused": "reused"}
 
 
 def matching_factors(before: Experiment, after: Experiment) -> list[str]:
-    """A setting that each side holds fixed is what is being compared. Traffic and profiler must always match."""
+    """A setting that each run holds fixed is what is being compared. Traffic and profiler must always match."""
     traffic = set(TRAFFIC_FACTORS)
     if any(cell.profiler for cell in (*before.cells, *after.cells)):
         traffic.add("profile")
@@ -60,7 +60,7 @@ def require_same_flows(pairs: dict[str, tuple[Cell, Cell]]) -> None:
             made = [FLOWS.get(str(value), f"reused from {value} copies of the trace") for value in (old, new)]
             raise InputError(
                 f"In {name}, the flows were {made[0]} in the baseline and {made[1]} in the candidate, so the results "
-                "cannot be compared. Run the side with reused flows again: this release keeps them distinct."
+                "cannot be compared. Repeat the run that reused its flows: this release keeps them distinct."
             )
 
 

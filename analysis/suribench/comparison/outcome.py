@@ -40,7 +40,7 @@ class Outcome(IntEnum):
 class Comparison:
     """`table` has a row per cell and measure; `differences` has one per fact that differs in the provenances.
 
-    `signatures` has one per cell and signature that was added, removed or changed. `notes` say what a side cannot know.
+    `signatures` has one per cell and signature that was added, removed or changed. `notes` say what a run cannot know.
     """
 
     outcome: Outcome
@@ -61,7 +61,7 @@ def compare(baseline: Path | str, candidate: Path | str, min_effect: float = 5, 
     before, after = Experiment(baseline), Experiment(candidate)
     if before.is_search != after.is_search:
         search, other = (before, after) if before.is_search else (after, before)
-        raise InputError(f"{search.folder} holds a search, and {other.folder} does not. Compare two of a kind.")
+        raise InputError(f"{search.folder} holds a search, and {other.folder} does not. Compare the same kind of run.")
     require_same_traces(before, after)
     fill_defaults([*before.cells, *after.cells])
     names = matching_factors(before, after)
@@ -96,6 +96,6 @@ def _notes(before: Experiment, after: Experiment, without_signatures: list[str])
             yield f"In the {name}, Suricata discarded up to {number(discarded)} alerts a trial (alert_queue_overflow)."
     if without_signatures:
         yield (
-            f"Only the total of alerts was compared in {listed(without_signatures)}: one side has no log that names "
+            f"Only the total of alerts was compared in {listed(without_signatures)}: one run has no log that names "
             "their signatures. A signature that no longer fires may hide behind another."
         )

@@ -19,7 +19,7 @@ def rate_rows(name: str, baseline: Cell, candidate: Cell, effect: SmallestEffect
         yield name, f"{column}_pps", before.pps or nan, after.pps or nan, *counts, _verdict(before, after, share)
         seen, sees = before.inspected_percent, after.inspected_percent
         if not goal and seen and sees is not None:
-            # A rate that was bought by looking at less is no gain.
+            # A higher rate is no gain if the engine reached it by inspecting less.
             verdict = "regression" if sees < seen * (1 - share) else "better" if seen < sees * (1 - share) else "same"
             yield name, INSPECTED, seen, sees, *counts, verdict
 

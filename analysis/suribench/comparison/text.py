@@ -75,12 +75,12 @@ def _doubts(table: pd.DataFrame, doubtful: pd.DataFrame, cells: str) -> list[str
     sentences = [f"Too few trials to tell in {doubtful['cell'].nunique()} of {cells}."]
     if len(absent):
         sentences.append(
-            f"One side has no valid trial in {counted(absent['cell'].nunique(), 'cell')}: "
+            f"One run has no valid trial in {counted(absent['cell'].nunique(), 'cell')}: "
             "see whether it ran, and the reasons in its trials.csv."
         )
     if len(absent) < len(doubtful):
         sentences.append(
-            f"Add repetitions: a pass needs {ENOUGH_TRIALS} valid trials a side."
+            f"Add repetitions: a pass needs {ENOUGH_TRIALS} valid trials in each run."
             if doubtful[["baseline_trials", "candidate_trials"]].min(axis=None) < ENOUGH_TRIALS
             else "Add repetitions to settle what looks like a change."
         )

@@ -18,7 +18,7 @@ from ..stopping import ENOUGH_TRIALS
 SUSPICION = 0.1
 # A rise in loss of this many points is not dismissed once it has this p-value, however many tests there are.
 LARGE_LOSS_POINTS, LARGE_LOSS_P = 5, 0.025
-# Nor is a change noise that is this many times the range of the baseline's trials.
+# A change of this many times the range of the baseline's trials is never dismissed as noise.
 LARGE_RANGES = 2
 
 
@@ -47,13 +47,13 @@ class _Test:
             self.p_worse, self.p_better = (p[1, 0], p[0, 1]) if self.measure in MORE_IS_BETTER else (p[0, 1], p[1, 0])
 
     def could_matter(self, effect: SmallestEffect) -> bool:
-        """Blind to which side a value is on, so leaving out the other tests costs no false alarms."""
+        """Whether the values spread enough to matter. It ignores their run, so skipping tests adds no false alarms."""
         floor = effect.floor(self.measure, self.baseline)
         return self.trials > 0 and float(np.ptp(np.concatenate(self.samples))) > floor
 
     @property
     def smallest_p(self) -> float:
-        """What fully separated samples give."""
+        """The smallest p-value possible: that of two samples which do not overlap."""
         return 1 / comb(sum(map(len, self.samples)), self.trials)
 
     def verdict(self, effect: SmallestEffect, cutoffs: _Cutoffs) -> str:

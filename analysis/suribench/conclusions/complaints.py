@@ -9,7 +9,7 @@ from ..cells.cell import Cell
 from ..experiment import Experiment
 from ..text import counted, leaves, listed
 
-# Advice on every af-packet entry, which says nothing of a setting's fate.
+# Suricata prints this advice for every af-packet entry, whether or not a setting took effect.
 ADVICE = re.compile(r"AF_PACKET \S+ is recommended")
 OF_A_SETTING = re.compile(r"invalid|unknown|ignor|disabl|default|not (support|built|compiled|avail)|no output", re.I)
 MOST_WARNINGS, LONGEST = 5, 200

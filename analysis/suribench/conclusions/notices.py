@@ -21,7 +21,7 @@ def notices(experiment: Experiment) -> list[str]:
 
 
 def unmeasured(experiment: Experiment) -> Iterator[str]:
-    """What trials that an earlier release stored cannot know."""
+    """Notices of what is missing from trials that an earlier release stored."""
     earlier = [t for t in experiment.attempts if t.cell and t.status == "ok" and "lost_time_s" not in t.measures]
     if earlier:
         unnamed = any(trial.signatures is None for cell in experiment.cells for trial in cell.trials)

@@ -32,7 +32,7 @@ class Counters:
     @property
     def memcaps(self) -> dict[str, int]:
         hits = {name: self.totals[name] for name in MEMCAP_COUNTERS if self.totals.get(name)}
-        # The same refusals; 7.0.10 can leave flow.memcap at 0 and count them only in the other.
+        # Both count the same refusals, but 7.0.10 can leave flow.memcap at 0 and count only flow.get_used_failed.
         if "flow.memcap" in hits:
             hits.pop("flow.get_used_failed", None)
         # Some releases count one refusal in both.
@@ -54,7 +54,7 @@ class Counters:
             "alerts_discarded": count("detect.alert_queue_overflow"),
             "engine_bypassed": sum(count(name, 0) for name in BYPASS_COUNTERS),
             "memcap_hits": sum(self.memcaps.values()),
-            # Releases that have flow.wrk.* also have this counter.
+            # Releases with flow.wrk.* also have this counter, so there its absence means 0.
             "wrong_thread": count("tcp.pkt_on_wrong_thread", 0 if self._has("flow.wrk.") else None),
         }
 

@@ -55,7 +55,7 @@ def add_detections(trial: Trial, files: Iterable[Path], logged_types: Iterable[s
         events |= output.events
     trial.events = dict(sorted((dict.fromkeys(logged_types, 0) | events).items()))
 
-    # With fewer than were counted, the logs leave alerts out, or were rotated. With more, they hold other runs too.
+    # Fewer alerts than Suricata counted: the logs omit some, or were rotated. More: they hold other runs too.
     counted = trial.measures.get("alerts") or 0
     # Some releases also count matches that raise no alert. Our own logs are known to be whole.
     if (min(counted, 1) if trial.cell else counted) <= alerts.total() <= counted:

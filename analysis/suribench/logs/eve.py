@@ -55,7 +55,7 @@ def _is_whole(stats: dict[str, Any]) -> bool:
     try:
         parts = (stats, *_threads(stats).values())
         counts = [part[group].get(name, 0) for part in parts for group, name in USED_PATHS if group in part]
-    except AttributeError:  # in place of a whole group
+    except AttributeError:  # the damaged value stands where a group of counters belongs
         return False
     counts.append(stats.get("uptime", 0))
     return set(map(type, counts)) <= NUMBERS and min(counts) >= 0

@@ -48,7 +48,7 @@ def read_pieces(path: Path, boundary: bytes, unit: str) -> Iterator[bytes]:
         size += len(chunk)
         if size > MOST_PIECE_BYTES:
             raise InputError(
-                f"{path} has a {unit} of more than {MOST_PIECE_BYTES >> 20} MiB, which is the limit. "
+                f"{path} has a {unit} of more than {MOST_PIECE_BYTES >> 20} MiB, the size limit. "
                 "Restore the file as Suricata wrote it, or remove it."
             )
     yield b"".join(pending)
@@ -60,7 +60,7 @@ def read_text(path: Path) -> str:
         content += chunk
         if len(content) > MOST_TEXT_BYTES:
             raise InputError(
-                f"{path} holds more than {MOST_TEXT_BYTES >> 20} MiB, which is the limit. "
+                f"{path} holds more than {MOST_TEXT_BYTES >> 20} MiB, the size limit. "
                 "Keep only the run that you want, or remove it."
             )
     return content.decode("utf-8-sig", errors="replace")

@@ -11,7 +11,7 @@ from .files import read_tail
 
 ACTUAL = re.compile(r"Actual: (\d{1,20}) packets \((\d{1,20}) bytes\) sent in (\d+\.\d+) seconds")
 RATED = re.compile(r" (\d+(?:\.\d+)?) pps")
-# The last line that counts. Without its end, the number may lack digits.
+# The last line that is needed. It must be whole, or its number may lack digits.
 FAILED = re.compile(r"Failed packets:[ \t]+(\d{1,20})\s")
 FAILED_WRITES = re.compile(r"Failed write attempts: (\d{1,20})")
 LATER_PART = re.compile(r"\.part\d+\.log$")
@@ -35,7 +35,7 @@ def read_tcpreplay(path: Path | str) -> ReplayLog:
 
 
 def read_replay(path: Path) -> ReplayLog:
-    """With the processes that took over from the first, whose logs are named as in tcpreplay-1.part2.log."""
+    """Read a replay's log, and those of the processes that continued it, such as tcpreplay-1.part2.log."""
     names = (path.with_suffix(f".part{number}.log") for number in count(2))
     parts = [read_tcpreplay(log) for log in (path, *takewhile(Path.exists, names))]
     totals = (sum(getattr(part, name) for part in parts) for name in ("sent", "bytes", "seconds", "failed"))

@@ -13,7 +13,7 @@ from .flame import flame_view
 from .plot import Figure, View, literal, row_layout
 from .section import Entry, Section, Table, cell_table, median_entry
 
-# These bound the report's size. The CSV files hold everything.
+# These caps keep the report small. The CSV files hold everything.
 CELLS_PER_TABLE, MOST_TABLES, MOST_ROWS = 6, 4, 20
 MOST_VIEWS, MOST_BOXES, BOXES_PER_VIEW = 60, 12000, 600
 LOCKS_PER_CELL = 3

@@ -31,7 +31,7 @@ class Table:
     rows: Sequence[Mapping[str, Entry]]
     # `Names` in backticks are set as code.
     caption: str = ""
-    # The others are flush right.
+    # These columns are aligned left, and all others right.
     text_columns: Sequence[str] = ("Cell",)
     # The columns that the terminal shows too.
     on_terminal: Sequence[str] = ()
@@ -52,7 +52,7 @@ class Section:
     title: str
     tables: list[Table] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
-    # In place of the ranking, after the findings, or after the figures that every report has.
+    # Where the section goes: in place of the ranking, after the findings, or after the standard figures.
     place: Literal["top", "middle", "end"] = "middle"
 
     def __post_init__(self) -> None:

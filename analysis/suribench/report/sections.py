@@ -30,10 +30,10 @@ SECTIONS: tuple[Callable[[Experiment], Section], ...] = (
 )
 
 
-# The page and the terminal both ask.
+# Cached, since both the report and the terminal need the sections.
 @lru_cache(maxsize=1)
 def sections(experiment: Experiment) -> list[Section]:
-    # The others compare cells at one rate.
+    # The sections that a search leaves out compare cells at one rate.
     chosen = (search_section, sensor_section, detection_section, software_section) if experiment.is_search else SECTIONS
     made = [make(experiment) for make in chosen]
     return [section for section in made if section.tables or section.figures]

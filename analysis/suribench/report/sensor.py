@@ -6,7 +6,7 @@ from ..experiment import Experiment
 from .section import Entry, Section, Table
 
 COLUMNS = ("Setting", "Yours", "In the trial")
-CAPTION = "Everything else is as in your file, or as the matrix and the tuning profile say."
+CAPTION = "Everything else is as in your file, or as the matrix and the tuning say."
 
 
 def sensor_section(experiment: Experiment) -> Section:

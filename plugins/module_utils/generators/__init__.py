@@ -17,5 +17,5 @@ def receiving_end(order: Order) -> cable.End:
 
 
 def sending_end(order: Order) -> Callable[..., dict[str, Any]]:
-    """It takes the traffic, the folder for its logs, the monitor and its CPUs, and returns replay.json's content."""
+    """The generator's `send`: given the traffic, a log folder, the monitor and CPUs, it returns replay.json's data."""
     return import_module(f".{order['generator']['sender']}", __name__).send

@@ -14,7 +14,7 @@ from ..order import Traffic
 from ..trial.monitor import ENDING_S, Monitor
 from ..trial.processes import die_with_parent, register, was_paused
 
-# It gets ready, calls its argument to wait for the others, and returns an exit status; negative for a signal.
+# A job gets ready, calls its argument to wait for the other jobs, and returns an exit status (negative: a signal).
 Job = Callable[[Callable[[], None]], int]
 
 # SIGINT makes a generator print what it has sent.
@@ -22,8 +22,8 @@ SUMMARY_GRACE_S = 2
 
 
 def run_together(jobs: Iterable[Job], monitor: Monitor, traffic: Traffic) -> dict[str, Any]:
-    """Run each in a process of its own. Return when each ended, and how."""
-    # They wait at a gate. One by one, the first would be sending while the last is still starting.
+    """Run each job in a process of its own. Return when each ended, and how."""
+    # The processes wait at a gate. Otherwise the first would be sending while the last is still starting.
     gate, latch = os.pipe()
     processes = {}
     for job in jobs:

@@ -17,5 +17,5 @@ def replay_cpus(interface: str, allowed: set[int] | None = None) -> list[int]:
         siblings = system.read(system.path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"))
         return any(sibling < cpu and sibling in cpus for sibling in parse_cpu_list(siblings or ""))
 
-    # The first is left to the rest of the system.
+    # The first CPU is left to the rest of the system.
     return sorted(cpus[1:] or cpus, key=lambda cpu: (is_second_thread(cpu), cpu not in near, -cpu))

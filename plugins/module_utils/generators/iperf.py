@@ -21,7 +21,7 @@ READY_DEADLINE_S = 30
 
 
 def open_namespace(side: str, interface: str, number: int, deadline_s: float) -> int:
-    """Return the process that holds it. Each end knows the other, so no ARP is sent."""
+    """Make a namespace, and return the process that holds it. Neighbours are static, so no ARP is sent."""
     (mac, address), (peer_mac, peer) = ENDS[side], ENDS["sender" if side == "receiver" else "receiver"]
     holder = _spawn(side, "namespace", ["unshare", "--net", "sleep", f"{deadline_s:.0f}"])
     own = Path("/proc/self/ns/net").stat().st_ino
@@ -36,7 +36,7 @@ def open_namespace(side: str, interface: str, number: int, deadline_s: float) ->
 
 
 def close_namespaces(side: str) -> None:
-    """Once this returns, they send nothing more."""
+    """End iperf's namespaces. Once this returns, they send nothing more."""
     for holder in registered(side, "namespace"):
         if holder.is_alive():
             system.run(*inside(holder.pid), "ip", "link", "delete", LINK)

@@ -13,7 +13,7 @@ from ..trial.monitor import Monitor
 from .concurrent import Job, prefer, run_together
 from .iperf import FIRST_PORT, SERVER, close_namespaces, inside, open_namespace
 
-# With Ethernet and IP, and TCP's timestamps.
+# Header sizes include Ethernet and IP, and TCP's timestamps.
 UDP_HEADERS, TCP_HEADERS = 42, 66
 TCP_OPTIONS = 12
 CONNECT_TIMEOUT_MS = 5000

@@ -13,7 +13,7 @@ LIBC = ctypes.CDLL(None, use_errno=True)
 
 
 class LendingPipe:
-    """It must live until its reader has finished, and what it is given must not change."""
+    """The object must live until the reader has finished, and buffers that were written must not change."""
 
     def __init__(self) -> None:
         self.source, self._sink = os.pipe()
@@ -29,7 +29,7 @@ class LendingPipe:
                 start, left = start + taken, left - taken
             elif (number := ctypes.get_errno()) != errno.EINTR:
                 raise OSError(number, os.strerror(number))
-        # Whatever a whole pipe's worth has followed has been read.
+        # A buffer has been read, and can be let go, once a whole pipe's worth of bytes has followed it.
         while sum(map(len, self._lent)) - len(self._lent[0]) >= PIPE_BYTES:
             self._lent.popleft()
 

@@ -65,7 +65,7 @@ class FileWatcher(Watcher):
         self.monitor.keep(sample, "drained")
 
     def _share_read(self) -> float:
-        """Of the file, in the moment before the engine was held."""
+        """The share of the file that the engine had read before it was paused."""
         file = (TRACES / self.traffic["file"]["name"]).stat()
         for opened in Path(f"/proc/{self.process.pid}/fd").iterdir():
             if os.path.samestat(opened.stat(), file):

@@ -25,7 +25,7 @@ from .lending_pipe import LendingPipe
 # process takes over before that. It is started a little earlier still.
 PART_LIMITS = {"pps": 5_000_000, "mbps": 2_200_000_000}
 WARM_UP_SHARE = 0.9
-# Below its tcpreplay, and yet not starved by one that spins.
+# A feeder's priority is below its tcpreplay's, yet high enough that a spinning tcpreplay cannot starve it.
 FEEDER_NICENESS = -10
 # A feeder's exit status if its tcpreplay was stopped by a signal for a while.
 PAUSED = 75
@@ -53,7 +53,7 @@ def send(traffic: ReplayTraffic, logs: Path, monitor: Monitor, cpus: list[int]) 
 
 
 class _Tcpreplay:
-    """It waits for its input before it starts the clock."""
+    """One tcpreplay process. It starts its clock only when its input arrives."""
 
     def __init__(self, replay: Replay, interface: str, log: Path) -> None:
         options = [f"--intf1={interface}", f"--timer={replay['timer']}", "--no-flow-stats", *replay["args"]]
@@ -75,7 +75,7 @@ class _Tcpreplay:
         self.paused |= was_paused(self.process.pid)
 
     def await_last_packet(self) -> None:
-        """Its summary comes at once. Its exit takes the kernel some milliseconds."""
+        """Wait for tcpreplay's summary, which comes at once. Its exit takes the kernel some milliseconds more."""
         self._pipe.close()
         for line in self.process.stdout or ():
             self.paused |= was_paused(self.process.pid)
@@ -130,7 +130,7 @@ def _feed(
                 current.begin(cpu, content)
             used += amount
     except (BrokenPipeError, ProcessLookupError):
-        pass  # It has died.
+        pass  # tcpreplay has died.
     except KeyboardInterrupt:
         current.process.send_signal(signal.SIGINT)
     if following:

@@ -39,7 +39,7 @@ class Goal:
                     f"This host is a container on kernel {self.running}, so it cannot change its kernel or its "
                     "arguments. Use the Vagrant lab or a real machine."
                 )
-            self.booted = []  # They belong to the machine outside.
+            self.booted = []  # A container's kernel arguments belong to the machine that runs it.
         grub.refuse_clash(self.ours, theirs)
 
     def release(self) -> str | None:
@@ -65,7 +65,7 @@ class Goal:
             rows.append({"setting": setting, "wanted": wanted, "actual": actual, "ok": ok, "reboot": reboot and not ok})
 
         if self.home:
-            add("boot", "the host's own", "one of a sweep", ok=False)
+            add("boot", "the host's own", "a sweep's one-time boot", ok=False)
         if once.is_prepared():
             add("one-time boot entry", "none", f"one in {once.CUSTOM}", ok=False, reboot=False)
         if self.minimum:

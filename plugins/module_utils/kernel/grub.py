@@ -25,7 +25,7 @@ def installed_kernels() -> list[str]:
 def split_arguments(entries: Sequence[str]) -> list[str]:
     arguments = " ".join(entries).split()
     for argument in arguments:
-        # A shell and then GRUB's own script language both read them.
+        # Kernel arguments are read by a shell, and then by GRUB's own script language.
         if not re.fullmatch(r"\w[\w.,:=/@+%^!-]*", argument, re.ASCII):
             raise HostError(
                 f"The kernel argument {argument} has a character that GRUB or a shell would interpret. "

@@ -51,7 +51,7 @@ def is_running(kernel: str, arguments: list[str]) -> bool:
 
 
 def prepare(kernel: str, arguments: Sequence[str] | None = None, home: str | None = None) -> None:
-    """Have GRUB boot this next. Without arguments, those of its menu stand."""
+    """Have GRUB boot this kernel next. Without arguments, those of its menu entry are used."""
     grub.require()
     entry = _menu_entry(kernel)
     if not entry:

@@ -10,7 +10,7 @@ from typing import Iterable
 
 # Among our arguments, this lists the subjects on which the host's own are left out. The kernel ignores it.
 REPLACES = "suribench.replaces="
-# Each of these adds to the earlier ones.
+# Arguments with these names add to earlier ones instead of replacing them.
 ACCUMULATING = {
     *("acpi_osi", "console", "dyndbg", "memmap", "pci", "video"),
     *("cgroup_disable", "modprobe.blacklist", "systemd.mask", "systemd.wants"),
@@ -36,7 +36,7 @@ def overridden(earlier: Iterable[str], later: Iterable[str]) -> list[str]:
 
 
 def replacing(theirs: Iterable[str]) -> list[str]:
-    """The argument that leaves these of the host's own out, if there are any."""
+    """The marker argument that lists which of the host's own arguments are left out, if any are."""
     subjects = ",".join(sorted(set(map(subject, theirs))))
     return [REPLACES + subjects] if subjects else []
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from ..errors import HostError
 
 PERF, RESOLVER = "perf", "scmp_sys_resolver"
-# Nothing of the caller's: DEBUGINFOD_URLS would send perf to the network, and ~/.perfconfig would change its output.
+# A clean environment: DEBUGINFOD_URLS would send perf to the network, and ~/.perfconfig would change its output.
 # In a container whose /sys is put together from parts, perf would take the first part for the whole.
 ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C", "PERF_CONFIG": os.devnull, "SYSFS_PATH": "/sys"}
 
@@ -57,7 +57,7 @@ def _is_binary(path: Path) -> bool:
 
 
 def _probe(perf: Path) -> str:
-    """Record perf as it prints its version. Return the complaint, if any."""
+    """Try a short recording with this perf. Return its error message, if any."""
     words = ["record", "--no-buildid", "--no-buildid-cache", "--no-bpf-event", f"--output={os.devnull}"]
     words += ["--event=raw_syscalls:sys_enter", "--filter=id==0"]
     near, far = socket.socketpair()
@@ -79,7 +79,7 @@ def call_name(number: int) -> str:
 
 
 def call_number(name: str) -> int | None:
-    """None for a call that this architecture lacks."""
+    """A system call's number, or None if this architecture lacks the call."""
     number = int(_resolve(name))
     return number if number >= 0 else None
 

@@ -40,7 +40,7 @@ def name_frame(frame: RawFrame) -> tuple[str, str]:
 
 @lru_cache(maxsize=None)
 def read_symbols(file: str) -> Symbols:
-    """Of a 64-bit little-endian ELF file. Any other vouches for nothing."""
+    """Read the symbols of a 64-bit little-endian ELF file. Any other file gives none."""
     sizes: dict[str, int] = {}
     complete = False
     try:

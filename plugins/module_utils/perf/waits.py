@@ -36,7 +36,7 @@ class ThreadClock:
     name: str
     state: str = "running"
     since: float = 0
-    # What it would mean if the thread slept now, and what it meant in its last waiting call.
+    # The state that a sleep would count as now, and the state of the thread's last waiting call.
     call: str = "other"
     last_call: str = "other"
     lock: Stack = ()

@@ -48,7 +48,7 @@ class IdleStates(Knob):
 
 
 class Irqbalance(Knob):
-    """The daemon would move pinned IRQs within seconds."""
+    """Whether irqbalance runs. It would move pinned IRQs within seconds."""
 
     def read(self) -> Settings:
         if not system.installed("irqbalance"):

@@ -63,6 +63,6 @@ class QueueIrqs(Knob):
 
 
 def wanted_irqs(name: str, cpus: Sequence[int]) -> Subject:
-    """Give queue N's IRQ the goal cpus[N]. No CPUs restore them."""
+    """Set the goal of queue N's IRQ to cpus[N]. An empty list restores the original CPUs."""
     wanted = {f"irq.queue{queue}": str(cpu) for queue, cpu in enumerate(cpus)}
     return Subject("irqs", name, [QueueIrqs(name)]).want(wanted)

@@ -20,7 +20,7 @@ Settings = Dict[str, Any]
 class Knob:
     """Settings that are read and written together."""
 
-    # Those of the last read that the host shows but does not let anyone change.
+    # The settings that the last read found to be read-only.
     fixed: frozenset[str] = frozenset()
 
     def read(self) -> Settings:
@@ -141,7 +141,7 @@ class Subject:
         return setting in self._optional and bool(self._obstacle(setting) or self._refusal(setting))
 
     def _refusal(self, setting: str) -> str:
-        """Return why the last try failed, if goal and value are still what they were then."""
+        """Return why the last try at a setting failed, if its goal and value have not changed since."""
         *values, reason = self._saved["refused"].get(setting, [""])
         return reason if values == [self._goal()[setting], self.actual.get(setting)] else ""
 

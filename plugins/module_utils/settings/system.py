@@ -1,4 +1,4 @@
-"""The only door to the host's files and programs, so that tests can stand in for hardware."""
+"""All access to the host's files and programs goes through here, so that tests can stand in for hardware."""
 
 from __future__ import annotations
 

@@ -30,7 +30,7 @@ class QueueCpus(Knob):
 
 
 def wanted_transmit(name: str, cpus: Sequence[int]) -> Subject:
-    """No CPUs restore the queues.
+    """Give each CPU a queue of its own. An empty list restores the original mapping.
 
     Unless a CPU has exactly one queue, the kernel picks one by each packet's addresses: replays then contend for the
     queues, and the two directions of a flow overtake each other. A host that refuses still sends, only more slowly.

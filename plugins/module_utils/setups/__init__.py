@@ -7,7 +7,7 @@ from .bare import Bare
 
 
 def setup_of(order: Order) -> Bare:
-    # Each task compiles what it imports, and most trials are bare.
+    # Imported late: each task compiles what it imports, and most trials need only the bare setup.
     if order["engine"]["runtime"] == "docker":
         from .docker import Docker
 

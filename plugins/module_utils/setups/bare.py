@@ -26,7 +26,7 @@ from ..trial.reset import leave_setup, reset
 
 T = TypeVar("T")
 
-# With less, the sweep stops, instead of using up every attempt on trials without logs.
+# With less free disk the sweep stops, instead of using up every attempt on trials without logs.
 LEAST_FREE_BYTES = 16 << 20
 STALLS = "receiver-stalls.jsonl"
 
@@ -65,7 +65,7 @@ class Bare:
         return system.run(*self.launcher.wrap(self.engine, command))
 
     def start(self) -> bool:
-        """Say whether traffic may be sent."""
+        """Start the engine, and return whether traffic may be sent."""
         record = self.start_engine()
         for process in registered("receiver", self.ENGINE_PROCESS):
             start_pulse("receiver", self.folder.logs / STALLS, process.pid)
@@ -104,7 +104,7 @@ class Bare:
         self.collect_logs()
 
     def begin_probe(self, folder: TrialFolder) -> Record:
-        """Once the engine's own kernel is ready for a probe. Return what to add to the record of its start."""
+        """Called once the engine's kernel is ready for a probe. Return what to add to the probe's start record."""
         return {}
 
     def end_probe(self, folder: TrialFolder, logs: Mapping[str, str]) -> Record:
@@ -122,7 +122,7 @@ class Bare:
         return self.order
 
     def with_own_counters(self, record: Record) -> Record:
-        """Add to the counters that were read beside the engine those on the way to it."""
+        """Add the counters of the devices that lie between the cable and the engine's own interfaces."""
         return {**record, "counters": {**record.get("counters", {}), **macvtap.read_counters(self.engine["macvtaps"])}}
 
     def start_engine(self) -> Record:

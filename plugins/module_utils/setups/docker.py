@@ -44,7 +44,7 @@ def start_daemon(deadline_s: float) -> None:
 
 
 class Exec(Launcher):
-    """The container only sleeps until the trial's deadline, and takes all in it along when it ends."""
+    """Runs the engine in a container that only sleeps until the trial's deadline, and then ends all in it."""
 
     def wrap(self, engine: EngineOrder, command: list[str]) -> list[str]:
         return [*CLIENT, "exec", CONTAINER, *command]

@@ -24,7 +24,7 @@ URI = f"qemu+unix:///system?socket={daemon.FOLDER}/run/libvirt-sock"
 DISK = TrialFolder("receiver").root / "disk.img"
 SWAP = DISK.with_name("swap.img")
 CONSOLE = TrialFolder("receiver").logs / "guest-console.log"
-# Sparse, and as large as the 2016 study's.
+# The disk is sparse, and as large as that of the 2016 study's guest.
 DISK_SIZE = "64g"
 MANAGEMENT_MAC = "02:53:42:00:01:00"
 QEMU_CONF = """user = "root"
@@ -101,14 +101,14 @@ def mismatches(wanted: GuestOrder) -> list[str]:
 
 
 def extract_logs(target: Path) -> None:
-    """Straight from the disk, which also works for a guest that has died."""
+    """Read the logs straight from the guest's disk, which also works if the guest has died."""
     target.mkdir()
     system.ask("debugfs", "-c", "-R", f"rdump /receiver/logs {target}", str(DISK))
     DISK.unlink()
 
 
 def _make_disk(files: list[Path]) -> None:
-    """It is the guest's /var/lib/suribench."""
+    """Make the disk that the guest mounts as /var/lib/suribench."""
     content = DISK.with_name("disk")
     content.mkdir(mode=0o700)
     for folder in ("receiver/logs", "tmp"):

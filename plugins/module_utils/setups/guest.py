@@ -1,4 +1,4 @@
-"""The receiver's line to its guest."""
+"""The receiver's connection to its guest."""
 
 from __future__ import annotations
 

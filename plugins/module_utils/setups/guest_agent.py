@@ -39,7 +39,7 @@ def serve() -> None:
 
 
 def _answer(connection: Connection, key: bytes) -> None:
-    """In JSON, so that nothing in the guest can make the receiver run code."""
+    """Answer a call in JSON, so that nothing in the guest can make the receiver run code."""
     try:
         deliver_challenge(connection, key)
         while True:

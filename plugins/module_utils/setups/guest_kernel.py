@@ -39,7 +39,7 @@ FOLDER = STATE / f"guest-kernel-{zlib.crc32(repr((DRIVERS, INIT)).encode()):08x}
 
 
 def provide() -> bool:
-    """Say whether it had to be made."""
+    """Unpack the guest's kernel unless it is there, and return whether that was needed."""
     if FOLDER.exists():
         return False
     apt.update_lists()

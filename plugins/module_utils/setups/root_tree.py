@@ -53,7 +53,7 @@ def _inside(root: Path, path: Path) -> Path:
 
 
 def _copy(path: Path, root: Path) -> None:
-    """With every link on the way to it."""
+    """Copy a file into the tree, with every symbolic link on the way to it."""
     for part in (*reversed(path.parents), path):
         real = part.parent.resolve() / part.name
         target = _inside(root, real)

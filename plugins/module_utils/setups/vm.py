@@ -116,7 +116,7 @@ class Vm(Bare):
         def observe() -> None:
             monitor = Monitor(folder.logs / "receiver-monitor.jsonl", self.engine["interfaces"], timeouts["sample_s"])
             HostObserver(monitor, self.order, qemu).run(spell, lambda: folder.write("host-armed", {}))
-            # Until the guest's own record takes its place.
+            # A placeholder, until the guest's own record replaces it.
             folder.write("engine-drained", {})
 
         observer = detach("receiver", f"{spell}-observer", observe, folder.logs / "host-monitor-error.log")
@@ -150,7 +150,7 @@ class Vm(Bare):
         domain.extract_logs(self.folder.root / "guest")
         logs = self.folder.root / "guest/logs"
         for log in logs.glob("*"):
-            # Here, a link of the guest's would lead to the receiver's own files.
+            # On the receiver, a symbolic link that the guest made would lead to the receiver's own files.
             if not (logs.is_symlink() or log.is_symlink()):
                 log.rename(self.folder.logs / _of_guest(log.name))
 

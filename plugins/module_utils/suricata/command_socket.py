@@ -23,7 +23,7 @@ def capture_counters(interfaces: list[str], deadline_s: float) -> dict[str, int]
 
 
 def read_memcaps(deadline_s: float) -> dict[str, int]:
-    """In bytes, by name, without those that are unlimited."""
+    """Each memcap in bytes, by name, without those that are unlimited."""
     listed = (entry for reply in _ask([{"command": "memcap-list"}], deadline_s) for entry in reply)
     sizes = {entry["name"]: SIZE.fullmatch(entry["value"]) for entry in listed}
     return {name: int(size[1]) << 10 * " kmg".index(size[2]) for name, size in sizes.items() if size}
@@ -36,7 +36,7 @@ def set_memcaps(memcaps: dict[str, int], deadline_s: float) -> None:
 
 
 def _ask(commands: list[dict[str, Any]], deadline_s: float) -> list[Any]:
-    """The replies; none if the engine does not answer."""
+    """Send commands, and return the replies; none if the engine does not answer."""
     try:
         with socket.socket(socket.AF_UNIX) as line, line.makefile() as stream:
             line.settimeout(deadline_s)

@@ -14,7 +14,7 @@ from ..trial.folders import RULES
 from ..trial.processes import REGISTER
 from . import process as suricata
 
-# Tens of megabytes of code are the same from trial to trial.
+# Checksums are cached, since tens of megabytes of code are the same from trial to trial.
 REMEMBERED = REGISTER / "checksums"
 
 

@@ -32,7 +32,7 @@ IDLE_POLL_S = 0.12
 # stats.log gets a record each second, and one holds some 20 kB for each thread.
 RECORD_HEADER, TAIL_BYTES = b"Date: ", 8 << 20
 WRITING_S = 0.03
-# With more frames since the watcher's wait, ours may be among them.
+# If more frames than this came after the watcher stopped waiting, test traffic may be among them.
 STRAY_FRAMES = 3
 
 
@@ -146,7 +146,7 @@ def _await_counters(process: Process, monitor: Monitor, timeouts: Timeouts, quic
 
 
 def _last_record() -> bytes:
-    """Empty before the first."""
+    """The last record in stats.log; empty if there is none yet."""
     wait_until(lambda: STATS.stat().st_mtime < time.time() - WRITING_S, 1)
     with STATS.open("rb") as log:
         log.seek(max(0, log.seek(0, os.SEEK_END) - TAIL_BYTES))

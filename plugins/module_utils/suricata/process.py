@@ -29,7 +29,7 @@ def config_file(engine: Launch) -> Path:
 
 
 def input_folders(engine: Launch) -> list[Path]:
-    """Those of the rules, and of the files that a user's own configuration names."""
+    """The folders of the rules, and of the files that a user's own configuration names."""
     return [RULES / name for name in (engine["rules"], engine["side_files"]) if name]
 
 
@@ -87,7 +87,7 @@ def is_idle(pid: int) -> bool:
 
 
 def refuse_strangers() -> None:
-    """Call this once our own engine is gone."""
+    """Raise HostError if any Suricata is running. Call this once our own engine is gone."""
     for folder in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
             name, state = stat_fields(f"{folder}/stat")[:2]

@@ -21,7 +21,7 @@ RUNNING_JOB_DEADLINE_S = 1800
 
 
 def hold() -> None:
-    """Call it once the host is claimed. A job that has begun is waited for: dpkg must not be interrupted."""
+    """Hold apt's jobs back on a claimed host. A running job is waited for: dpkg must not be interrupted."""
     if not system.path("/run/systemd/system").is_dir():
         return
     if missing := [file for file in _files() if system.read(file) != DROP_IN.strip()]:
@@ -37,7 +37,7 @@ def hold() -> None:
 
 
 def remove() -> bool:
-    """Say whether there was anything to remove."""
+    """Let apt's jobs run again, and return whether anything had held them back."""
     present = [file for file in _files() if file.exists()]
     for file in present:
         file.unlink()

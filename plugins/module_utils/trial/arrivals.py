@@ -20,7 +20,7 @@ ANSWER_DEADLINE_S = 60
 
 
 def start_counting(order: Order, process: Process) -> None:
-    """In a process that ends with the engine."""
+    """Count arriving frames, in a process that ends with the engine."""
     folder, engine = TrialFolder("receiver"), order["engine"]
     sources = (SOURCE_MAC, DESTINATION_MAC) if order["generator"]["two_way"] else (SOURCE_MAC,)
     listeners = [listen(name, source) for name in engine["macvtaps"] or engine["interfaces"] for source in sources]
@@ -34,7 +34,7 @@ def start_counting(order: Order, process: Process) -> None:
                 folder.write("arrivals", {"frames": frames})
 
     for listener in listeners:
-        # The kernel spends least on a frame for which there is no room.
+        # A tiny buffer, since the kernel spends least on a frame for which there is no room.
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1)
     signal.pthread_sigmask(signal.SIG_BLOCK, [TELL])
     detach("receiver", "arrivals", count, folder.logs / "arrivals-error.log")

@@ -12,12 +12,12 @@ from typing import Any, Collection
 from .processes import Process, cpu_seconds, stat_fields
 
 KERNEL_THREAD = 0x00200000
-# These of the kernel's threads carry the trial's packets, write its logs, and swap for it.
+# These kernel threads work for the trial: they carry its packets, write its logs, and swap for it.
 KERNEL_HELPERS = (
     *("ksoftirqd", "irq/", "napi/", "backlog_napi", "cpumap", "vhost", "rcu", "migration"),
     *("kworker", "jbd2", "xfs", "btrfs", "kswapd"),
 )
-# An outsider is listed once it has used this much, and for this long after its end.
+# An outside process is listed once it has used this much CPU, and stays listed this long after its end.
 NOTEWORTHY_S, REMEMBERED_S = 0.005, 2
 
 
@@ -29,7 +29,7 @@ class Usage:
     is_own: bool
     first_s: float
     last_s: float = 0
-    # When it and its ancestors were started. That tells a container's processes from outside, where ids differ.
+    # Start times of the process and its ancestors. Unlike ids, they are the same inside and outside a container.
     lineage: tuple[str, ...] = ()
 
 

@@ -20,7 +20,7 @@ LAPSE_S = 3 * 3600
 
 
 def holder() -> dict[str, Any] | None:
-    """As the controller described itself, and whether the claim has `lapsed`."""
+    """The run that holds this host, as its controller described it, and whether the claim has `lapsed`."""
     try:
         found, idle_s = json.loads(FILE.read_text()), time.time() - FILE.stat().st_mtime
     except (FileNotFoundError, ValueError):

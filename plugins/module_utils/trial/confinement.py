@@ -10,7 +10,7 @@ from pathlib import Path
 CLONE_NEWNS = 0x20000
 READ_ONLY, REMOUNT, BIND, RECURSIVE, SLAVE = 1, 32, 1 << 12, 1 << 14, 1 << 19
 KEPT_OPTIONS = {"nosuid": 2, "nodev": 4, "noexec": 8}
-# These hold no files.
+# File systems of these types hold no ordinary files.
 OF_KERNEL = re.compile(r"/(proc|sys|dev(?!/shm))(/|$)")
 LIBC = ctypes.CDLL(None, use_errno=True)
 
@@ -25,7 +25,7 @@ def confine_to(folder: Path) -> None:
     for escaped, kind, options in mounts:
         target = re.sub(rb"\\([0-7]{3})", lambda octal: bytes([int(octal[1], 8)]), escaped)
         if kind != b"autofs" and not OF_KERNEL.match(os.fsdecode(target)):
-            # One that another mount hides cannot be reached, and so need not be changed.
+            # A mount that another one hides cannot be reached, and so need not be changed.
             _mount(
                 target, REMOUNT | BIND | READ_ONLY | sum(KEPT_OPTIONS.get(o.decode(), 0) for o in options.split(b","))
             )

@@ -12,7 +12,7 @@ from ..settings import system
 from .processes import REGISTER
 
 UNIT = "suribench-runtime.service"
-# Its sockets and passing state.
+# The daemon's sockets and temporary state.
 FOLDER = REGISTER / "runtime"
 # Told to use no bridge, dockerd deletes docker0, which may be the host's own Docker's. So it gets one without ports.
 BRIDGE, BRIDGE_ADDRESS = "suribench-br", "198.18.255.249/30"
@@ -24,7 +24,7 @@ def prepare_folder() -> None:
 
 
 def start(command: Sequence[str], properties: Sequence[str], deadline_s: float) -> None:
-    """Return once it takes requests. At the deadline, systemd ends it with all that it runs."""
+    """Start the daemon and wait until it answers. At the deadline, systemd ends it with all that it runs."""
     properties = [
         "Type=notify",
         "TasksMax=infinity",
@@ -49,7 +49,7 @@ def pids() -> list[int]:
 
 
 def stop() -> bool:
-    """Say whether there was one."""
+    """Stop the daemon, and return whether one was running."""
     if not FOLDER.exists():
         return False
     system.ask("systemctl", "stop", UNIT)

@@ -88,7 +88,7 @@ def _settle(engine: EngineOrder, pid: int) -> None:
 
 
 def stop(order: Order, start: Record) -> Record:
-    """`start` is what that function returned."""
+    """Stop the engine. `start` is the record that the function `start` returned."""
     engine, timeouts = order["engine"], order["timeouts"]
     (process,), (watcher,) = registered("receiver", "engine"), registered("receiver", "watcher")
     record: Record = {"mismatches": []}
@@ -99,7 +99,7 @@ def stop(order: Order, start: Record) -> Record:
     if not start["trouble"] and not record.get("drain_trouble"):
         began = time.monotonic()
         process.send(signal.SIGTERM)
-        # An engine that is to read a file may still be held.
+        # An engine that reads a file may still be paused.
         process.send(signal.SIGCONT)
         record["trouble"] = wait_while_working(process, lambda: not process.is_alive(), timeouts["stop_s"], timeouts)
         record["stop_s"] = time.monotonic() - began

@@ -32,7 +32,7 @@ class TrialFolder:
             shutil.rmtree(self.root)
 
     def create(self, ticket: str | None = None) -> None:
-        """With a ticket, a later run can tell which trial the logs are of."""
+        """Make the folder. With a ticket, a later run can tell which trial the logs belong to."""
         self.remove()
         for folder, mode in ((STATE, 0o755), (self.root, 0o711), (self.logs, 0o700)):
             folder.mkdir(exist_ok=True)

@@ -10,7 +10,7 @@ from typing import Any, Callable
 from ..errors import HostError
 from .folders import STATE
 
-# A larger archive is fetched by a transfer of its own, which costs a small one more than all its bytes.
+# A larger archive gets a transfer of its own. A smaller one is quicker to return inside the module's result.
 INLINE_BYTES = 1 << 20
 ORDER: dict[str, Any] = {"order": {"type": "dict", "required": True}}
 DEST: dict[str, Any] = {"dest": {"type": "path"}}

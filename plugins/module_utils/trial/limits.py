@@ -15,7 +15,7 @@ CGROUPS = "/sys/fs/cgroup"
 
 
 def controllers() -> list[str]:
-    """Of version 2, or of version 1."""
+    """The host's cgroup controllers, under version 2 or version 1."""
     unified = (system.read(system.path(CGROUPS, "cgroup.controllers")) or "").split()
     return [name for name in ("memory", "cpuset") if name in unified or system.path(CGROUPS, name, "tasks").exists()]
 
@@ -41,7 +41,7 @@ def mismatches(engine: EngineOrder, pid: int) -> list[str]:
 
 
 def oom_kills() -> int:
-    """Docker's own flag misses some."""
+    """How many processes the kernel killed for lack of memory. Docker's own flag misses some."""
     return int(re.findall(r"^oom_kill (\d+)", Path("/proc/vmstat").read_text(), re.MULTILINE)[0])
 
 

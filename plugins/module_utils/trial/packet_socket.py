@@ -30,5 +30,5 @@ def listen(interface: str, source_mac: str) -> socket.socket:
 
 
 def heard(listener: socket.socket) -> int:
-    """The frames since this was last asked, also those for which the socket had no room."""
+    """The number of frames since the last call, including those for which the socket had no room."""
     return struct.unpack("II", listener.getsockopt(SOL_PACKET, PACKET_STATISTICS, 8))[0]

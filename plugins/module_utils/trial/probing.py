@@ -34,7 +34,7 @@ def arm(setup: Bare) -> dict[str, Any]:
 
 
 def read(setup: Bare) -> dict[str, Any]:
-    """An engine that has died, hangs or was never ready is stopped, and its own logs are handed over."""
+    """Collect a probe's logs. An engine that died, hung or was never ready is stopped, and its own logs go too."""
     claim.renew()
     order = setup.inner_order()
     with contextlib.suppress(GuestLost):

@@ -92,7 +92,7 @@ def forget(side: str) -> None:
 
 
 def exclusive(name: str) -> ContextManager[None]:
-    """The task of a killed controller may still be at the same work."""
+    """Hold a lock, since a task of a killed controller may still be doing the same work."""
     REGISTER.mkdir(mode=0o700, exist_ok=True)
     (REGISTER / f"{name}-lock").touch()
     return locked(REGISTER / f"{name}-lock")

@@ -29,7 +29,7 @@ MOST_SAMPLES, LEAST_HZ, MOST_HZ = 30000, 19, 499
 
 
 class Profiler:
-    """`profile: none`, and what the watcher calls. `seconds` is how long the traffic is expected to last."""
+    """The base class, which records nothing (`profile: none`). `seconds` is the traffic's expected length."""
 
     programs: tuple[str, ...] = ()
 
@@ -38,13 +38,13 @@ class Profiler:
         self.seconds = seconds
 
     def attach(self, pid: int) -> None:
-        """Before any traffic. A stopped engine stays stopped."""
+        """Called before any traffic. A stopped engine must stay stopped."""
 
     def begin(self) -> None:
-        """At the first packet."""
+        """Called at the first packet."""
 
     def end(self) -> None:
-        """When the engine has nothing left to do."""
+        """Called when the engine has nothing left to do."""
 
     def finish(self) -> None:
         """Write the summary and end what was started. This follows a broken trial too."""
@@ -167,7 +167,7 @@ class SyscallProfiler(PerfProfiler):
         )
         names = {number: call_name(number) for number in {number for __, number in counts}}
         calls = [[thread, names[number], count] for (thread, number), count in counts.items()]
-        # The kernel makes this one, when a stopped engine goes on.
+        # The kernel itself makes this call when a stopped engine continues.
         return {"calls": [call for call in calls if call[1] != "restart_syscall"]}
 
 

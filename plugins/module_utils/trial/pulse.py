@@ -16,13 +16,13 @@ PAUSE_S = 0.04
 
 
 def start_pulse(side: str, log: Path, engine: int | None = None) -> Process:
-    """It ends with the `engine`, which may be a guest's QEMU. Without one, it ends with the calling process."""
+    """Start the process. It ends with `engine`, which may be a guest's QEMU, or else with the caller."""
     subject = engine or os.getpid()
     return detach(side, "pulse", lambda: _beat(log, subject, bool(engine)), log.with_name("pulse-error.log"))
 
 
 class _HostStalls:
-    """Waking late, other than by waiting for a CPU."""
+    """Detects a pause of the whole host: this process woke late, and had not been waiting for a CPU."""
 
     def __init__(self) -> None:
         self._schedstat = os.open("/proc/self/schedstat", os.O_RDONLY)
@@ -39,7 +39,7 @@ class _HostStalls:
 
 
 class _EnginePauses:
-    """No thread of a process getting any CPU, other than while its own pages are read back in."""
+    """Detects a pause of the engine: none of its threads got any CPU, and it was not waiting for swapped pages."""
 
     def __init__(self, pid: int) -> None:
         self._pid, self._used, self._progressed = pid, 0.0, time.monotonic()

@@ -26,5 +26,5 @@ def reset(side: str, interfaces: list[str]) -> bool:
 
 
 def leave_setup() -> bool:
-    """End the container or the guest, and say whether there was one."""
+    """End the container or the guest, and return whether there was one."""
     return daemon.stop() | macvtap.remove_all()

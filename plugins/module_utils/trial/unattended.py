@@ -15,7 +15,7 @@ from .processes import detach, exclusive, registered
 SHELF = STATE / "unfetched"
 KEPT_S = 30 * 86400
 HURRY = signal.SIGUSR2
-# Traffic that ended later may have had to share the receiver with the task that finds it.
+# Traffic must have ended this long ago, or it may have shared the receiver with the task that finds its logs.
 SETTLED_S = 2
 FINISH_DEADLINE_S = 600
 

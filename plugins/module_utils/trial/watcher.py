@@ -28,7 +28,7 @@ IDLE_POLLS = 3
 
 
 class Watcher(Observer):
-    """For an engine that listens on a cable."""
+    """Watches an engine that captures from a cable."""
 
     READY = suricata.CAPTURING
 
@@ -64,7 +64,7 @@ class Watcher(Observer):
         return ["--af-packet"]
 
     def react(self, milestone: str) -> None:
-        """Called the moment that the engine's console shows it."""
+        """Called as soon as the engine's console shows the milestone."""
 
     def expect_traffic(self) -> None:
         self.listeners: list[socket.socket] = listen_on(self.engine["interfaces"])
@@ -98,7 +98,7 @@ class Watcher(Observer):
 
     def _before_launch(self) -> None:
         die_with_parent()
-        # When memory runs out, the kernel is to take the engine, and leave the watcher to tell of it.
+        # When memory runs out, the kernel should kill the engine, so that the watcher lives to report it.
         Path("/proc/self/oom_score_adj").write_text("1000")
         confine_to(self.folder.logs)
 

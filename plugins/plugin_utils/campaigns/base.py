@@ -31,7 +31,7 @@ class Request:
     attempt: int = 1
     # A file in roles/sweep/tasks/steps. By default a whole trial, with an engine of its own.
     steps: str | None = None
-    # Whether those steps end by committing a trial.
+    # Whether the steps end by committing a trial.
     commits: bool = True
     engine: EngineOrder | None = None
     traffic: Traffic | None = None
@@ -45,7 +45,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Turn:
-    """A pair's next few trials. With none, and nothing else, the pair waits for the others."""
+    """A pair's next few trials. An empty turn makes the pair wait for the other pairs."""
 
     requests: list[Request] = field(default_factory=list)
     # Cells for every pair to fit and stage before its next turn. They have the builds and NICs of the matrix's.
@@ -55,7 +55,7 @@ class Turn:
 
 
 class Pair(NamedTuple):
-    """The one whose turn it is."""
+    """The pair whose turn it is."""
 
     design: Design
     # The receivers that have not failed.
@@ -65,7 +65,7 @@ class Pair(NamedTuple):
 
 class Ending(NamedTuple):
     text: str
-    # With one, the playbook fails.
+    # If set, the playbook fails with this message.
     failure: str | None = None
 
 
@@ -85,7 +85,7 @@ class Campaign:
 
     @classmethod
     def size(cls, plan: Plan, pairs: int) -> str:
-        """How much work that is, in words."""
+        """Describe in words how much work the plan is."""
         return counted(len(plan.matrix.cells), "cell")
 
     def __init__(self, pairs: list[str], attempts: int, busy_timeout_s: float) -> None:
@@ -119,7 +119,7 @@ class Campaign:
         return True
 
     def note(self, trial: Trial) -> list[str]:
-        """Take a committed trial, and return its lines."""
+        """Take a committed trial, and return the progress lines to print."""
         return [f"{self.labels[str(trial.cell)]}  {result_text(trial)}"]
 
     def note_reading(self, receiver: str, cell: str, reading: Json) -> None:
@@ -128,7 +128,7 @@ class Campaign:
 
     def close(self) -> Ending:
         if self.refusal:
-            # For each trial's reason. The summary is not shown: it would read as a verdict.
+            # Write trials.csv, for each trial's reason. The summary is not shown: it would read as a verdict.
             suribench.summarize(self.folder)
             return Ending("", self.refusal)
         trials = read_trials(self.folder)

@@ -11,7 +11,7 @@ from ..matrix.factors import CONFIG, HOME_NET, Factors
 
 
 def cell_labels(cells: Sequence[FittedCell]) -> dict[str, str]:
-    """By each cell's id, and without the factors that the matrix left to the tuning or the host."""
+    """Each cell's label by its id, without the factors that the matrix left to the tuning or the host."""
     typed = [{name: value for name, value in cell.factors.items() if name not in cell.filled_in} for cell in cells]
     return dict(zip((cell.id for cell in cells), labels(typed), strict=True))
 

@@ -13,7 +13,7 @@ from ..design.hosts import Json
 from ..results.folder import Choice
 from .base import Campaign, Ending, Pair, Request, Turn
 
-# The other factors change nothing about these instructions.
+# The other factors do not affect the cost of cpuid and rdtsc.
 TELLING = ("setup", "cpus", "tuning", "kernel", "kernel_args")
 HEADINGS = {"pair": "cpuid + rdtsc", "cpuid": "cpuid", "rdtsc": "rdtsc"}
 

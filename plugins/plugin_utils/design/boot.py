@@ -17,7 +17,7 @@ from .hosts import Hosts, Json
 
 class Boot(NamedTuple):
     kernel: str
-    # Those that suribench adds.
+    # The kernel arguments that suribench adds.
     arguments: tuple[str, ...]
 
 
@@ -53,7 +53,7 @@ def plan_boot(factors: Mapping[str, Any], tuning: TuningPlan, hosts: Hosts) -> B
     elif boot != standing and not hosts.allow_reboot:
         raise InputError(
             f"tuning: {factors['tuning']} needs a boot with the added kernel arguments [{' '.join(ours)}], and the "
-            f"receiver has [{' '.join(standing.arguments)}]. Set allow_reboot: true, or provision it with that profile."
+            f"receiver has [{' '.join(standing.arguments)}]. Set allow_reboot: true, or provision it with that tuning."
         )
     return boot
 
@@ -65,7 +65,7 @@ def _release(typed: str, receiver: Json) -> str:
     if len(named) > 1:
         raise InputError(f"kernel: {typed} could be {' or '.join(named)}. Write more of the release.")
     if not named:
-        remedy = "A container cannot boot another." if receiver["is_container"] else "Name one, or install it there."
+        remedy = "A container cannot change it." if receiver["is_container"] else "Name one, or install it there."
         raise InputError(f"kernel: {typed} is not installed on the receiver, which has {', '.join(known)}. {remedy}")
     return named[0]
 
@@ -111,7 +111,7 @@ def _refuse_fewer_cpus(cell: list[str], profile: str, receiver: Json) -> None:
         if subject(word) in ("maxcpus", "nr_cpus", "smp") or (hyperthreads and "nosmt" in word):
             raise InputError(
                 f"kernel_args: {word} takes away CPUs that tuning: {profile} pins threads to. "
-                "Put it in receiver_kernel_arguments, so that the profile is planned for the CPUs that are left."
+                "Put it in receiver_kernel_arguments, so that the tuning is planned for the CPUs that are left."
             )
 
 

@@ -45,11 +45,11 @@ class Design:
     tests: dict[str, EngineTest] = field(default_factory=dict)
     # For each base_config of the user's own, what the lab has changed.
     departures: dict[str, dict[Departure, None]] = field(default_factory=dict)
-    # Those of the cells that were fitted last, by runtime and name.
+    # The images that the most recently fitted cells need, by runtime and name.
     images: dict[str, Json] = field(default_factory=dict)
 
     def cell_with(self, factors: Factors) -> FittedCell:
-        """The one that the plan has with these factors."""
+        """The fitted cell that the plan's cell with these factors became."""
         return self.cells[self.became[cell_id(factors)]]
 
 

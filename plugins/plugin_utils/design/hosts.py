@@ -13,7 +13,7 @@ Json = dict[str, Any]
 
 # A frame takes this much more of a link: its preamble, its check sequence and the gap behind it.
 WIRE_BYTES = 24
-# These report a speed, and keep to none.
+# These drivers report a link speed, but are not bound by it.
 VIRTUAL_DRIVERS = ("veth", "virtio_net", "tun")
 
 
@@ -44,7 +44,7 @@ class Hosts:
         )
 
     def cables(self, count: int) -> list[Cable]:
-        """Those that lead to the receiver's first test interfaces."""
+        """The cables that lead to the receiver's first test interfaces."""
         used = [nic["name"] for nic in self.nics(self.receiver, count)]
         names = {host: [nic["name"] for nic in facts["nics"]] for host, facts in self.facts.items()}
         laid = lay_cables(names[self.receiver], {sender: names[sender] for sender in self.senders})

@@ -25,7 +25,7 @@ def cables_of(receiver: str, hostvars: HostVars) -> list[Cable]:
 
 
 def check_hosts(groups: Mapping[str, list[str]], hostvars: HostVars) -> None:
-    """Enough to provision. One side alone will do, unless other hosts suggest that a group's name is mistyped."""
+    """Check what provisioning needs. One side will do, unless other hosts suggest a mistyped group name."""
     hosts = [host for side in SIDES for host in groups.get(side, [])]
     if not hosts or set(groups.get("all", [])) - {*hosts, "localhost"}:
         _require_both_sides(groups)
@@ -49,7 +49,7 @@ def _require_both_sides(groups: Mapping[str, list[str]]) -> None:
 
 
 def check_inventory(groups: Mapping[str, list[str]], hostvars: HostVars) -> None:
-    """Enough to measure."""
+    """Check that the inventory has all that measuring needs."""
     _require_both_sides(groups)
     check_hosts(groups, hostvars)
     for receiver in groups["receivers"]:

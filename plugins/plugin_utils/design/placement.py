@@ -30,7 +30,7 @@ SETUPS = {
     "docker_macvtap": Setup("docker", macvtap=True),
     "vm": Setup("libvirt", macvtap=True, own_kernel=True),
 }
-# The 2016 study's.
+# The same as in the 2016 study.
 GUEST_MIB = 2048
 SMALLEST_MIB = {False: 8, True: 192}
 # What the receiver keeps for itself and for QEMU beside a guest.

@@ -81,7 +81,7 @@ class Plan:
         return Stream(trace=trace.name, index=trace.index, sites=trace.sites, shift=Path(shift.path).name)
 
     def canaries(self, factors: Mapping[str, Any], hosts: Hosts) -> tuple[int | None, int | None]:
-        """The least and the most. A filter of the user's own may take some out."""
+        """The fewest and the most canary alerts to expect. A filter of the user's own may take some out."""
         base, interface = self.bases.get(factors["base_config"]), hosts.nics(hosts.receiver, 1)[0]["name"]
         if factors["rules"] != "builtin" or (base and own_filter(base.tree, interface)):
             return None, None
@@ -93,7 +93,7 @@ class Plan:
         return make_plan(replace(self.matrix, cells=cells), self.site)
 
     def named_networks(self) -> list[str]:
-        """Those that any cell's rules or configuration tell apart."""
+        """The networks that any cell's rules or configuration tell apart."""
         settings = {
             str(v) for cell in self.matrix.cells for name, v in cell.factors.items() if name.startswith(VARIABLES)
         }
@@ -162,7 +162,7 @@ def make_plan(matrix: Matrix, site: Site) -> Plan:
 
 
 def _prepare_shifts(plan: Plan) -> dict[tuple[str, str], AddressShift]:
-    """One for all cells of a trace and home_net, so that those that compete are sent the same packets."""
+    """One shift for all cells of a trace and home_net, so that competing cells are sent the same packets."""
     copies: dict[tuple[str, str], int] = {}
     for cell in (cell for cell in plan.matrix.cells if cell.factors["trace"]):
         key = str(cell.factors["trace"]), str(cell.factors["home_net"])

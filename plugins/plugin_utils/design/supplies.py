@@ -16,7 +16,7 @@ COPIES_OF_LOGS = 2
 
 
 def supplies(design: Design) -> Json:
-    """For the tasks of stage.yml."""
+    """The files, tests and cable checks that the tasks of stage.yml work through."""
     plan, hosts = design.plan, design.hosts
     generators = [BY_NAME[name] for name in plan.used("generator")]
     files = {file["name"]: file for cell in design.cells.values() if (file := cell.traffic.get("file"))}

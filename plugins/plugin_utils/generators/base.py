@@ -33,7 +33,7 @@ class Sent:
     span: tuple[float, float] | None = None
     # The frames of the count `sent` that the receiver transmitted.
     answers: int = 0
-    # Of a file, what the engine had read before it could be held.
+    # The share of a file that the engine had read before it could be paused.
     untimed_share: float = 0
 
     @classmethod
@@ -69,5 +69,5 @@ class Generator(Generic[T]):
         raise NotImplementedError
 
     def read(self, trial: Trial, folder: Path, traffic: T, run: Record, transmitted: int) -> Sent:
-        """Add to the trial what only this generator's logs tell. The receiver itself has `transmitted` so much."""
+        """Add what only this generator's logs tell to the trial. `transmitted` counts the receiver's own frames."""
         raise NotImplementedError

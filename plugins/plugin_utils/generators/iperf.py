@@ -32,7 +32,7 @@ class Iperf(Generator[IperfTraffic]):
     def fill(self, cell: Factors) -> Factors:
         for factor, remedy in (("multiplier", "mbps or pps"), ("loops", "duration")):
             if cell[factor]:
-                raise InputError(f"{self.name} has no trace to take {factor} from. Give its cells {remedy} instead.")
+                raise InputError(f"{self.name} replays no trace, so has no {factor}. Give its cells {remedy} instead.")
         cell = cell | {name: cell[name] or default for name, default in DEFAULTS.items()}
         if cell["duration"] != int(cell["duration"]):
             raise InputError(f"{self.name} runs for whole seconds, not {cell['duration']}. Round the duration.")
@@ -101,5 +101,5 @@ def _report(path: Path) -> Record:
         return {}
 
 
-# The least segment that iperf takes, and Ethernet's least frame.
+# TCP's smallest frame follows from the smallest segment that iperf takes. UDP's is Ethernet's smallest.
 GENERATORS = (Iperf("iperf_tcp", is_udp=False, smallest_frame=142), Iperf("iperf_udp", is_udp=True, smallest_frame=60))

@@ -39,7 +39,7 @@ class Tcpreplay(Generator[ReplayTraffic]):
         return self.at_any_rate(plan, factors, hosts)
 
     def at_any_rate(self, plan: Plan, factors: Factors, hosts: Hosts) -> ReplayTraffic:
-        """For a search, which finds out how much the links carry."""
+        """The traffic without the check of the link's speed, since a search finds out what the links carry."""
         trace, replay = plan.traces[factors["trace"]], plan.replay(factors)
         if narrow := hosts.narrow_link(factors["nics"], trace.mtu_needed):
             raise InputError(
@@ -107,7 +107,7 @@ def how_it_went(traffic: ReplayTraffic, logs: list[ReplayLog], run: Record, by_m
 
 
 def _split(replays: list[Replay], cables: list[Cable], nics: int) -> list[Share]:
-    """Among the senders. Replays take the receiver's interfaces in turn, and each one's cables."""
+    """Split the replays among the senders. They take the receiver's interfaces, and each one's cables, in turn."""
     targets = list(dict.fromkeys(cable.target for cable in cables))
     by_sender: dict[str, list[tuple[str, Replay]]] = {}
     for number, replay in enumerate(replays):

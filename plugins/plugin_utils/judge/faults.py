@@ -41,12 +41,12 @@ def engine_failure(trial: Trial, start: Record, stop: Record, ending: Record) ->
 
 
 def disturbance(start: Record, stop: Record, run: Record, samples: list[Record]) -> str | None:
-    """What broke that would pass for the engine's own loss or cost."""
+    """A fault of the lab, such as a lost link, that would pass for the engine's own loss or cost."""
     for name, changes in stop.get("carrier_changes", {}).items():
         if changes != start["carrier_changes"][name]:
             return f"The link of {name} went down during the trial. Check the cable."
     if any(sample.get("disk_free_mib") == 0 for sample in samples):
-        return "The receiver's disk was full, so Suricata could not write its logs."
+        return "The receiver's disk was full, so Suricata could not write its logs. Make room there."
     return sender_disturbance(run)
 
 
@@ -59,7 +59,7 @@ def sender_disturbance(run: Record) -> str | None:
 
 
 def unsent(trial: Trial, run: Record, answers: int) -> str | None:
-    """A NIC's counters may lag, so they are asked only where packets are missing."""
+    """Whether the sender dropped packets itself. NIC counters may lag, so they count only if packets are missing."""
     # This counter also holds tagged frames that were captured, so it can hide packets that never arrived.
     doubtful = sum(count for name, count in trial.upstream_losses.items() if name.endswith("/rx_dropped"))
     missing, sent = (trial.measures.get("unaccounted") or 0) + doubtful, trial.measures.get("sent") or 0

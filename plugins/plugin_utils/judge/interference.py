@@ -8,7 +8,7 @@ from ....analysis.suribench.record import Trial
 from ....analysis.suribench.text import listed
 from .lost_time import LostTime
 
-# Traffic comes in bursts, and an engine needs time to catch up. So a lost second can cost this many of traffic.
+# Traffic comes in bursts, and an engine must catch up. So one lost second can cost this many seconds of traffic.
 REACH = 3
 # Below this share of a core, other work is no reason to doubt the whole receiver's CPU figure.
 LEAST_OTHER_WORK = 0.05

@@ -39,7 +39,7 @@ WITHOUT_ENGINE = (
 
 
 def judge(order: Order, folder: Path) -> Trial:
-    """The folder has the raw files of the hosts that carried the order out."""
+    """Judge one trial from its order, and from the raw files that the hosts left in `folder`."""
     start, stop, ending, run = (_record(folder, n) for n in ("engine-start", "engine-stop", "engine-exit", "replay"))
     if (probe := order.get("probe")) and probe["kind"] == CEILING:
         return _ceiling(folder, order)
@@ -70,9 +70,9 @@ def judge(order: Order, folder: Path) -> Trial:
     if disturbance := faults.disturbance(start, stop, run, samples[0] + samples[1]):
         return _without_engine(trial, "invalid", disturbance)
     if host and any(0 < t - host.began < host.seconds + VISIT_S for t in _record(folder, "visits").get("at", ())):
-        return _without_engine(trial, "invalid", "Another run's task ran on the receiver during the traffic.")
+        return _without_engine(trial, "invalid", "Another playbook ran a task on the receiver during the trial.")
     if order["traffic"]["interfaces"] and not run:
-        return _without_engine(trial, "invalid", "Nothing was sent, since Suricata did not answer on its socket.")
+        return _without_engine(trial, "invalid", "Nothing was sent, since Suricata's command socket did not answer.")
 
     counters = start["counters"], stop["counters"]
     sent = generator_of(order["factors"]).read(trial, folder, order["traffic"], run, transmitted(*counters))
@@ -93,7 +93,7 @@ def judge(order: Order, folder: Path) -> Trial:
         trial.measures["unaccounted"] = None
     if unknown_share:
         return _without_engine(
-            trial, "invalid", "Suricata had not yet counted its drops, so those of its filter are unknown."
+            trial, "invalid", "Suricata's counters came too late to tell dropped packets from filtered ones."
         )
     fault = sent.fault or faults.unsent(trial, run, sent.answers)
     fault = fault or faults.ledger_fault(trial, order["tolerances"]["unaccounted"])
@@ -105,7 +105,7 @@ def judge(order: Order, folder: Path) -> Trial:
         _add_times(trial, folder, sent, host, window)
     if fault or not window or not host:
         trial.status, trial.cause = "invalid", sent.cause
-        trial.reason = fault or "The receiver's monitor missed the start or the end of traffic."
+        trial.reason = fault or "The receiver's CPU and memory samples miss the start or the end of traffic."
     else:
         trial.status, trial.reason = "ok", ""
         trial.shortfalls = _shortfalls(trial, window if sent.span else None, order["tolerances"]["drain_s"])
@@ -133,7 +133,7 @@ def _excuse(folder: Path, order: Order, stop: Record, samples: list[Record]) -> 
 
 
 def _unless_disturbed(trial: Trial, losses: list[LostTime], order: Order) -> Trial:
-    """That takes the place of any other fault: on a busy machine the sender misses its rate too."""
+    """Mark a disturbed trial as such. This replaces any other fault, which a busy machine may have caused."""
     trial.measures["lost_time_s"] = round(max((lost.seconds for lost in losses), default=0), 3)
     if reason := interference(trial, losses, order["tolerances"]["lost_time"]):
         trial.status, trial.reason, trial.disturbed = "invalid", reason, True
@@ -142,7 +142,7 @@ def _unless_disturbed(trial: Trial, losses: list[LostTime], order: Order) -> Tri
 
 
 def _ceiling(folder: Path, order: Order) -> Trial:
-    """What the sender did with no engine listening."""
+    """Judge the probe that measures how fast the sender can send, with no engine listening."""
     logged = trial_from_logs(folder, order["id"], order["factors"]).measures
     trial = Trial(order["id"], order["factors"], measures={name: logged.get(name) for name in OF_SENDER})
     _identify(trial, order)
@@ -164,7 +164,7 @@ def _take_capture_counters(trial: Trial, before: Record, after: Record) -> None:
 
 
 def _add_filtered(trial: Trial, start: Record, stop: Record) -> bool:
-    """What reached the capture sockets and not their rings, a filter took out on purpose. Say whether that is known."""
+    """Count as bypassed what reached the capture sockets but not their rings. Return whether that is known."""
     known = {name: trial.measures[name] for name in ("sent", "decoded", "dropped", "bypassed")}
     if known["decoded"] is None or known["dropped"] is None:
         return False
@@ -195,9 +195,9 @@ def _as_started(folder: Path, order: Order, start: Record, window: resources.Win
     if "began" in times:
         trial.measures["rules_load_s"] = round(times["ready"] - times["began"], 3)
     applied = _record(folder, "applied")
-    # The readers' doubts are about logs of unknown origin; here, each has a verdict.
+    # The log readers' notes are meant for logs of unknown origin. Here the judge decides each of those cases.
     trial.notes = [f"Not applied: {setting}" for setting in applied["not_applied"]]
-    # A driver may round or refuse the ring that a profile suggests.
+    # A driver may round or refuse the ring that a tuning suggests.
     trial.in_force = {"nic_ring": applied["nic_ring"]}
     return trial
 

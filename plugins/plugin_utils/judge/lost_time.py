@@ -53,7 +53,7 @@ class _Spells:
 
 @dataclass
 class LostTime:
-    """On one host. `causes` has seconds by "work", "steal", "host" (it stood still) and "engine" (that alone did)."""
+    """Time lost on one host. `causes` has seconds by "work", "steal", "host" (paused) and "engine" (paused alone)."""
 
     side: str
     window_s: float
@@ -91,7 +91,7 @@ class _Watched(NamedTuple):
 
 
 def lost_times(folder: Path, receiver: Window | None, shared_kernel: bool) -> list[LostTime]:
-    """The receiver's first, if there is one."""
+    """The time lost on each host, the receiver's first if there is one."""
     hosts = []
     for log in sorted(folder.glob("*-monitor.jsonl")):
         name, samples = log.name.partition("-")[0], read_samples(log)
@@ -152,7 +152,7 @@ def _largest_first(seconds: dict[str, float]) -> list[str]:
 
 
 def _outsiders(samples: list[Sample], other_hosts: set[str]) -> Iterator[Spell]:
-    """Those in the trial's other hosts are left to the census of each, which knows the trial's own processes there."""
+    """Other processes' work. Processes of the trial's other hosts are left to those hosts' own census."""
     for before, after in pairwise(samples):
         earlier = {process["pid"]: process["cpu_s"] for process in before["outsiders"]}
         for process in after["outsiders"]:
@@ -162,7 +162,7 @@ def _outsiders(samples: list[Sample], other_hosts: set[str]) -> Iterator[Spell]:
 
 
 def _in_ticks(before: Sample, after: Sample) -> float:
-    """The least that all processes together have used."""
+    """A lower bound on the CPU time that all processes used, from the cores' tick counters."""
     cores = list(zip(before["cores"], after["cores"], strict=False))
     ticks = sum(last[column] - first[column] for first, last in cores for column in TASKS)
     error = (TICK_ERROR_CORES + TICK_ERROR_SHARE * len(cores)) * (after["t"] - before["t"])
@@ -175,7 +175,7 @@ def _steal(before: Sample, after: Sample) -> float:
 
 
 def _longest_wait(before: Sample, after: Sample) -> float:
-    """For a CPU, behind anyone. Every thread of iperf, or of a guest's QEMU, counts as a packet thread."""
+    """The longest that a packet thread waited for a CPU. All threads of iperf or of QEMU count as such."""
     first, last = (
         packet_threads(sample, (*PACKET_THREADS, "tcpreplay")) or packet_threads(sample, "")
         for sample in (before, after)

@@ -16,7 +16,7 @@ Sample = dict[str, Any]
 
 # Columns of a core's ticks: idle, iowait and steal; and softirq.
 NOT_WORKING, SOFTIRQ = (3, 4, 7), (6,)
-# Ticks are too coarse for a rate over less.
+# Ticks are too coarse to give a rate over a shorter time than this.
 SHORTEST_STEP_S = 0.25
 # Fewer steps than this say nothing of a rate's steadiness.
 FEWEST_STEPS = 3
@@ -54,7 +54,7 @@ class Window:
         return self.samples[-1]["t"] - self.began
 
     def on_clock(self, first: list[float], last: list[float]) -> Window:
-        """On another host's clock. Each argument is one moment, on this clock and on that."""
+        """This window on another host's clock. Each argument is one moment, as both clocks show it."""
         pace = (last[1] - first[1]) / (last[0] - first[0])
         return Window([{**sample, "t": first[1] + (sample["t"] - first[0]) * pace} for sample in self.samples])
 

@@ -13,7 +13,7 @@ from .factors import Factors, cell_id, complete, refuse_rivals, rivals
 from .values import Value
 
 MOST_CELLS = 100_000
-# Each factor that the file gives a cell counts, and so does each that an entry compares with a cell's.
+# A bound on the work of expanding. It counts each factor of each cell, and each comparison with an entry.
 MOST_VALUES = 5_000_000
 
 Repetitions = tuple[int, Rule | None]
@@ -22,7 +22,7 @@ Repetitions = tuple[int, Rule | None]
 @dataclass
 class MatrixCell:
     factors: Factors
-    # The most, where a rule may stop the cell sooner.
+    # The most repetitions, where a rule may stop the cell sooner.
     repetitions: int
     stopping: Rule | None = None
     # Where a campaign chooses a factor anew for each trial, the value that the cell is planned and checked with.
@@ -69,7 +69,7 @@ class _Grid:
         self._values += values
         if self._values > MOST_VALUES:
             raise InputError(
-                f"its cells and entries come to more than {MOST_VALUES:,} values, which is the limit. "
+                f"its cells and entries come to more than {MOST_VALUES:,} values, the size limit. "
                 "Move fixed settings to a base_config, or split the matrix."
             )
 
@@ -128,7 +128,7 @@ def distinct(cells: list[MatrixCell]) -> list[MatrixCell]:
 
 def _require_few(cells: int) -> None:
     if cells > MOST_CELLS:
-        raise InputError(f"it makes more than {MOST_CELLS:,} cells, which is the limit. Shorten or split the matrix.")
+        raise InputError(f"it makes more than {MOST_CELLS:,} cells, the size limit. Shorten or split the matrix.")
 
 
 def _overlay(factors: Factors, entry: Factors) -> Factors:

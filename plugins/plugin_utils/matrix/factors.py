@@ -23,7 +23,7 @@ HOME_NET = "10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,198.18.0.0/16"
 @dataclass(frozen=True)
 class Factor:
     parse: Parser
-    # None: the factor does not apply, or its value comes from the host or the tuning profile.
+    # None: the factor does not apply, or its value comes from the host or the tuning.
     default: Value = None
 
 

@@ -143,7 +143,7 @@ def _matrix(path: Path, document: Any, repetitions: int) -> Matrix:
     )
     if sum(cell.repetitions for cell in cells) > MOST_TRIALS:
         raise InputError(
-            f"it makes more than {MOST_TRIALS:,} trials, which is the limit. Lower repetitions, or split the matrix."
+            f"it makes more than {MOST_TRIALS:,} trials, the size limit. Lower repetitions, or split the matrix."
         )
 
     unchecked = top.get("unchecked_config") or []

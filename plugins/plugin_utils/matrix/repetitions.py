@@ -33,7 +33,7 @@ def read_repetitions(typed: Any) -> tuple[int, Rule | None]:
 
 
 def min_notes(typed: Any) -> list[str]:
-    """Of repetitions that have been read."""
+    """Notes for the user on a `min` that is too low to have an effect."""
     if isinstance(typed, dict) and _count("min", typed.get("min", ENOUGH_TRIALS)) < ENOUGH_TRIALS:
         return [f"A 95% interval takes {ENOUGH_TRIALS} trials, so no cell stops early with fewer, whatever min says."]
     return []

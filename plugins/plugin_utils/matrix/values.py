@@ -30,7 +30,7 @@ SIZE = re.compile(r"(?P<number>\d{1,9}(?:\.\d+)?)\s*(?P<prefix>[kmg])(?P<bytes>i
 SIZE_KEYS = re.compile(
     r"(memcap|depth|(?<!recursion-)limit|inspect-size|inspect-window|chunk-size|stack-size|max-msg-length)$"
 )
-# In these, m could be minutes or millions, so a unit stays as typed and is refused.
+# In these settings, m could be minutes or millions, so a unit stays as typed and is refused.
 TIME_KEYS = re.compile(r"timeout|interval")
 BYTE_KEYS = re.compile(r"(block-size|buffer-size|packet-size)$")
 
@@ -71,7 +71,7 @@ def choice(*choices: str) -> Parser:
 
 
 def optional(parse: Parser) -> Parser:
-    """For a factor that an axis may also leave as the host has it."""
+    """Extend a parser to the value that leaves the factor as the host has it."""
     return lambda text: None if text.lower() in ("none", "default", "null", "~") else parse(text)
 
 

@@ -64,7 +64,7 @@ def _essentials(name: str, host: Json, nic_count: int) -> dict[str, Any]:
 
 
 def _host_changes(old: Json, new: Json) -> Iterator[str]:
-    """Each has a pair's hosts, the receiver first."""
+    """The differences between two lists of a pair's hosts, each with the receiver first."""
     # pylint: disable-next=stop-iteration-return
     receiver_nics = [len(next(iter(hosts.values()))["nics"]) for hosts in (old, new)]
     if len(old) != len(new) and receiver_nics[0] == receiver_nics[1]:

@@ -23,7 +23,7 @@ def this_run(purpose: str) -> Json:
 
 
 def gives_way(holder: Json, take_over: bool) -> bool:
-    """Whether a run on another controller is over, only the user or the time can say."""
+    """Whether a claim may be taken over. For a run on another controller, only the user or a timeout can say."""
     if not _is_local(holder):
         return take_over or holder.get("lapsed", False)
     return holder["boot"] != _boot() or not Process(holder["pid"], holder["born"]).is_alive()
@@ -53,7 +53,7 @@ def _is_local(holder: Json) -> bool:
 
 
 def _controller() -> Json:
-    """Machines from one image often share a name."""
+    """Identify this controller by more than its name, which machines from one image often share."""
     return {"controller": socket.gethostname(), "machine": system.read(Path("/etc/machine-id"))}
 
 

@@ -37,7 +37,7 @@ def now() -> str:
 
 
 def check_usable(folder: Path) -> None:
-    """Our summary would overwrite the files of whoever else uses the folder."""
+    """Refuse a folder that holds other files, which our summary could overwrite, or that cannot be written."""
     if folder.exists() and not read_sweep(folder):
         if not folder.is_dir() or any(
             (folder / name).exists() for name in ("trials", "trials.csv", "summary.csv", "report.html")
@@ -94,7 +94,7 @@ def open_results(design: Design, found: Json, choice: Choice, kind: str, about: 
 
 
 def note_set_aside(folder: Path, reasons: dict[str, str]) -> None:
-    """By id, why each stored trial that does not count does not."""
+    """Record in sweep.json which stored trials do not count, and why, by their ids."""
     _write(folder, {**(read_sweep(folder) or {}), "set_aside": reasons})
 
 
@@ -108,7 +108,7 @@ def close_results(folder: Path, trials: list[Trial], lost: dict[str, str]) -> No
 
 
 def release_results(folder: Path) -> None:
-    """Once the report is written. Until then, the same command comes back to this folder."""
+    """Give the folder up once the report is written. Until then, the same command resumes in it."""
     (folder / CLAIM).unlink(missing_ok=True)
 
 

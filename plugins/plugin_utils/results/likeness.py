@@ -41,16 +41,16 @@ def require_one_tuning(tunings: set[str], matrix: Matrix) -> None:
 
 
 def _traits(design: Design, found: Json) -> dict[tuple[str, str], set[Any]]:
-    """From what must agree, and the remedy, to its values."""
+    """The values that must agree between pairs, keyed by their description and the remedy."""
     traits: dict[tuple[str, str], set[Any]] = {}
     for cell in design.cells.values():
         for name, value in cell.factors.items():
             traits.setdefault((name, f"Set {name} in the matrix"), set()).add(value)
     # Builds from one source differ in their checksums.
     for name, build in found["suricata"].items():
-        traits[f"the version of the Suricata build '{name}'", "Give both the same one"] = {build["version"]}
+        traits[f"the version of the Suricata build '{name}'", "Give both receivers the same one"] = {build["version"]}
     for name, profile in found["tuning"].items():
-        traits[f"the checksum of the tuning profile '{name}'", "Give both the same one"] = {profile["sha256"]}
+        traits[f"the checksum of the tuning '{name}'", "Give both receivers the same one"] = {profile["sha256"]}
     for name, rules in found["rules"].items():
-        traits[f"the number of rules loaded from {name}", "Give both the same build"] = {rules.get("loaded")}
+        traits[f"the number of rules loaded from {name}", "Give both receivers the same build"] = {rules.get("loaded")}
     return traits

@@ -51,7 +51,7 @@ def commit(folder: Path) -> Trial:
 
 
 def open_orders(results: Path) -> list[Order]:
-    """Those that earlier runs have left. Without a whole order and its ticket, no logs can be found."""
+    """The orders that earlier runs left open. Without a whole order and its ticket, no logs can be found."""
     orders = []
     for file in results.glob(f"trials/.*/{ORDER_FILE}"):
         with contextlib.suppress(ValueError):
@@ -60,7 +60,7 @@ def open_orders(results: Path) -> list[Order]:
 
 
 def recoverable(orders: Iterable[Order], cells: Collection[str], kept: Mapping[str, list[str]]) -> list[Order]:
-    """Those whose hosts have all kept their logs. `kept` has each host's tickets."""
+    """The open orders whose hosts have all kept their logs. `kept` has each host's tickets."""
     return [o for o in orders if o["cell"] in cells and all(o["ticket"] in kept.get(h, ()) for h in hosts_of(o))]
 
 

@@ -23,7 +23,7 @@ INPUTS = {
     "rules": "the rules",
     "suricata": "the Suricata build",
     "base_configs": "the base_config",
-    "tuning": "the tuning profile",
+    "tuning": "the tuning",
 }
 # The sections that each pair has of its own.
 OF_PAIR = ("suricata", "tuning", "configs")
@@ -124,7 +124,7 @@ def _config_digest(engine: EngineOrder) -> str:
 
 
 def pairs_of(found: Json) -> Json:
-    """A record of one pair has no section for it."""
+    """The provenance of each pair. A sweep with one pair keeps it at the top level."""
     if "pairs" in found:
         return found["pairs"]
     receiver, *senders = sorted(found["hosts"], key=lambda name: found["hosts"][name]["role"])

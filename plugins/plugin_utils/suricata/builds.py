@@ -72,7 +72,7 @@ def resolve_build(name: object, suricata_builds: Mapping[Any, Any] | None) -> di
             f"suricata: there is no build {name!r}.{_suggestion(name, known)} Use one of {', '.join(known)}, "
             "or define it under suricata_builds in the inventory."
         )
-    # A tarball is the same one wherever it comes from.
+    # A tarball's checksum identifies it, so its location is no part of the build's identity.
     identity = json.dumps({key: value for key, value in build.items() if key != "tarball"}, sort_keys=True)
     # Names from the inventory get a folder apart, so that none can take the place of a known release.
     prefix = f"{ROOT}/builds/{folder}" if name in own else f"{ROOT}/{folder}"

@@ -44,6 +44,6 @@ def _search(service: str, purpose: str, word: str) -> str:
 
 
 def _byte_test(dice: Dice) -> str:
-    """Eight bytes, so that it never matches by chance."""
+    """A rule that tests eight bytes, so that it never matches by chance."""
     test = f"8,=,{dice.between(2**56, 2**62)},{dice.between(0, 31)}"
     return f'alert ip any any -> any any (msg:"suribench byte test"; byte_test:{test};'

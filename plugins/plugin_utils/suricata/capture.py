@@ -16,26 +16,26 @@ from .config.compose import capture_settings, own_threads
 from .config.sensor import Sensor
 from .config.tree import Tree, get
 
-# Those that need nothing but a NIC that suits them.
+# The cluster types that a trial takes from the user's file, since they need only a suitable NIC.
 OWN_CLUSTER_TYPES = ("cluster_cpu", "cluster_qm")
 
 
 def address_groups(home_net: str, sensor: Sensor | None) -> dict[str, str]:
-    """Those that the trial must set."""
+    """The address groups that the trial must set in suricata.yaml."""
     groups = {"HOME_NET": f"[{home_net}]", "EXTERNAL_NET": "!$HOME_NET"}
     if home_net == "any":
         groups = dict.fromkeys(groups, "any")
     if sensor and sensor.home_net == home_net:
         del groups["HOME_NET"]
     external = sensor and get(sensor.tree, "vars.address-groups.EXTERNAL_NET")
-    # Suricata refuses the opposite of everything.
+    # Suricata refuses !$HOME_NET when HOME_NET is any.
     if external and not (groups.get("HOME_NET") == "any" and "!$HOME_NET" in external):
         del groups["EXTERNAL_NET"]
     return groups
 
 
 def plan_capture(factors: Mapping[str, Any], own: Tree, host: Json, profiles: Json) -> TuningPlan:
-    """With the file's cluster type, unless the matrix or the profile has chosen one, or this cell cannot have it."""
+    """Plan with the user's cluster type, unless the matrix or the tuning has chosen one, or the cell cannot."""
     tuning = plan_tuning(factors["tuning"], factors, host, profiles)
     interface = host["nics"][0]["name"]
     cluster_type = capture_settings(own, interface).get("cluster-type")
@@ -50,7 +50,7 @@ def plan_capture(factors: Mapping[str, Any], own: Tree, host: Json, profiles: Js
 
 
 def capture_filters(factors: Mapping[str, Any], own: str, tuning: TuningPlan) -> dict[str, str]:
-    """For the template. Ours keeps foreign frames out."""
+    """The BPF filters for the template. Ours keeps out frames that the sender did not send."""
     if own and tuning.engine.ebpf_filter:
         raise InputError(
             f"{factors['base_config']} has a bpf-filter, and tuning: {factors['tuning']} has an eBPF socket filter. "

@@ -89,7 +89,7 @@ class SuricataFit:
         }
 
     def tests(self) -> dict[str, EngineTest]:
-        """That of the configuration, and that of the rules. Each key covers all that the result depends on."""
+        """The engine's tests of the configuration and of the rules. Each key covers all that the result depends on."""
         launch, binary = self._launch(), self._build["sha256"]
         sections = [self._tree.get(section) for section in RULE_SECTIONS]
         return {
@@ -130,7 +130,7 @@ class SuricataFit:
         return {key: ("no", "yes")[value] if isinstance(value, bool) else value for key, value in settings.items()}
 
     def _count_threads(self) -> tuple[Json, int]:
-        """The two factors, and the workers on all interfaces."""
+        """Return capture_threads and worker_threads, and the number of workers on all interfaces."""
         factors, autofp = self.factors, self.factors["runmode"] == "autofp"
         cpus = len(usable_cpus(factors, self._receiver))
         capture, workers = compose.default_threads(self._base, self._interfaces[0], cpus)
@@ -171,7 +171,7 @@ class SuricataFit:
         )
 
     def _overrides(self) -> dict[str, str]:
-        """On the command line, so that every setup has the same configuration file."""
+        """Settings for the command line, so that every setup has the same configuration file."""
         if guest := self._placement["guest"]:
             return {"threading.detect-thread-ratio": _thread_ratio(self._workers, len(guest["cpus"]))}
         return {f"af-packet.{number}.interface": name for number, name in enumerate(self._placement["macvtaps"])}
@@ -191,7 +191,7 @@ def _require_possible_threads(
     if runmode != "workers" and settings.get("af-packet.tpacket-v3") == "yes":
         raise InputError(f"af-packet.tpacket-v3 works under runmode workers only, not {runmode}. Exclude that cell.")
     if runmode == "autofp" and capture > workers and (3, 2, 4) <= release < (6,):
-        raise InputError(f"Suricata {build} starts no more capture_threads than worker_threads. Exclude that cell.")
+        raise InputError(f"Suricata {build} cannot have more capture_threads than worker_threads. Exclude that cell.")
 
 
 def _filters(tuning: EnginePlan, build: Json, named: str) -> dict[str, str | None]:

@@ -32,7 +32,7 @@ class RuleFiles:
 
 
 def sensor_rule_files(sensor: Sensor) -> RuleFiles:
-    """Those that its `rule-files` names. Whatever they refer to is looked for where the sensor would look."""
+    """The files that a sensor's `rule-files` names. Files that they refer to are sought where it would look."""
     paths = {str(path): path for found in sensor.rule_files.values() for path in found}
     if not paths:
         raise InputError(
@@ -90,14 +90,14 @@ def _unpacked(path: Path, size: int) -> bytes:
 def _within(size: int, data: bytes, source: Path) -> bytes:
     if len(data) > size:
         raise InputError(
-            f"The rules {source} unpack to more than {MOST_BYTES >> 20} MiB, which is the limit. "
+            f"The rules {source} unpack to more than {MOST_BYTES >> 20} MiB, the size limit. "
             "Put large datasets on the receiver, and give the rules their absolute paths."
         )
     return data
 
 
 def _reader(opener: _Opener, source: Path) -> Callable[[str], bytes | None]:
-    """The limit is on all that is read, so many links to one file count many times."""
+    """The size limit applies to all that is read, so many links to one file count many times."""
     left = MOST_BYTES
 
     @functools.cache

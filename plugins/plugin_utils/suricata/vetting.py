@@ -20,7 +20,7 @@ ALWAYS_KNOWN = {"af-packet.ring-size": "2048", "max-pending-packets": "1024", "d
 
 
 def _users_settings(design: Design, cell: FittedCell) -> Json:
-    """What the matrix and the user's own profiles set. The shipped profiles suit every release that takes them."""
+    """The keys that the matrix and the user's own tunings set. The built-in tunings need no such check."""
     own = design.hosts.tuning_profiles.values()
     written = {
         key for profile in own for part in ("config", "scaled_config") for key in (profile or {}).get(part) or {}

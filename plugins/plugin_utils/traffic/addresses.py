@@ -18,7 +18,7 @@ from typing import NamedTuple
 Range = tuple[int, int]
 _IPV6_BASE = 1 << 128
 
-# These mean something as they are: unspecified, multicast, broadcast.
+# These addresses have a meaning, and are never moved: unspecified, multicast, broadcast.
 _FIXED = ("0.0.0.0/8", "224.0.0.0/4", "255.255.255.255/32", "::/128", "ff00::/8")
 _BLOCKS = (
     *("198.18.0.0/16", "198.19.0.0/16", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16"),

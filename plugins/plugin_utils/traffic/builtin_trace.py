@@ -131,7 +131,7 @@ def generate() -> tuple[list[Record], list[list[int]]]:
             flow = add(service, word, dice.between(*dice.pick(_SIZES)), number * slot + dice.between(0, slot))
             if number in canaries:
                 canary_flows.append(flow)
-    # Look-ups of two packets, and if need be one unanswered request, make the count round.
+    # Fill up to a round packet count with two-packet look-ups, and if need be one unanswered request.
     while missing := max(0, PACKETS - len(timeline)):
         add(_DNS if missing > 1 else _SERVICES[3], dice.word(9), 0, dice.between(0, _TIMELINE * 99 // 100))
 

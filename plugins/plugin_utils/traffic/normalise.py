@@ -115,7 +115,7 @@ def _movable(frame: bytearray, found: list[layers.Packet]) -> list[layers.Packet
     """The headers whose addresses change from copy to copy."""
     *tunnels, innermost = found
     for tunnel in tunnels:
-        if tunnel.checksum:  # UDP's is optional, and would not survive a change to the packet inside.
+        if tunnel.checksum:  # UDP's checksum is optional, and would be wrong after a change to the tunnelled packet.
             frame[tunnel.checksum : tunnel.checksum + 2] = b"\0\0"
     quoted = layers.quoted_packet(frame, innermost)
     return [*(tunnel._replace(checksum=0) for tunnel in tunnels), innermost, *([quoted] if quoted else [])]

@@ -1,4 +1,4 @@
-"""Other client ports, for two hosts whose addresses have come round again."""
+"""New client ports for two hosts that have used up their addresses and must reuse them."""
 
 from __future__ import annotations
 

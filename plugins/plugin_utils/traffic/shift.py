@@ -77,7 +77,7 @@ def _write(
     notes = []
     if repeated := sum(lasts[pair] < copies for pair in pairs.keys() - judged):
         notes.append(
-            "Packets that belong to no connection, such as broadcasts, come again between the same addresses: "
+            "Packets that belong to no connection, such as broadcasts, are repeated between the same addresses: "
             f"{repeated:,} pairs."
         )
     with (into / "table").open("wb") as table:

@@ -1,4 +1,4 @@
-"""Which of a profile's kernel arguments a host is to boot with."""
+"""Which of a tuning's kernel arguments a host is to boot with."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,7 +14,7 @@ def booted_arguments(host: Mapping[str, Any]) -> list[str]:
 
 
 def boot_arguments(plan: TuningPlan, host: Mapping[str, Any], allow_reboot: bool) -> list[str]:
-    """A profile's own arguments are essential. Isolation is optional: it is left out where it cannot be booted."""
+    """A tuning's own arguments are essential. Isolation is optional: it is left out where it cannot be booted."""
     ours, theirs = ours_and_theirs(" ".join(host["kernel_args"]))
     essential = [word for entry in plan.kernel_args if entry not in plan.isolation for word in entry.split()]
     if not plan.isolation:

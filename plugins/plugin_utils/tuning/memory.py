@@ -1,4 +1,4 @@
-"""Scale a profile's memory settings, which are written for the guide's large machine, to a host."""
+"""Scale a tuning's memory settings, which are written for the SEPTun guide's large machine, to a host."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +9,7 @@ from ...module_utils.frames import ETHERNET_HEADER_BYTES
 from ..errors import InputError
 
 _MIB = 1 << 20
-# What the kernel leaves of 128 GB, and the guide's number of workers.
+# What the kernel leaves of 128 GB, and the number of workers in the SEPTun guide.
 _REFERENCE_MIB = 120 * 1024
 _REFERENCE_THREADS = 14
 _RING = "af-packet.ring-size"

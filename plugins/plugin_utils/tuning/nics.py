@@ -9,7 +9,7 @@ from ..errors import InputError
 from .layout import Share, take, take_by_remainder
 from .profiles import Tuning
 
-# ixgbe spreads over fewer queues than it offers. The size of its table tells an X550 from its elders.
+# ixgbe spreads over fewer queues than it offers. The size of its table tells an X550 from older cards.
 _IXGBE_X550_TABLE = 512
 # The size of the CPU map in Suricata's XDP filter.
 _REDIRECT_CPUS = 64
@@ -42,7 +42,7 @@ def queue_limit(nic: Mapping[str, Any]) -> int:
 
 
 def as_found(nic: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the values of the NIC's factors where a profile leaves them alone."""
+    """Return the values of the NIC's factors where a tuning leaves them alone."""
     settings = {**nic["settings"], **nic["originals"]}
     key = settings.get("rss_key")
     return {
@@ -57,7 +57,7 @@ def usable_workers(tuning: Tuning, share: Share) -> list[int]:
 
 
 def plan_nic(tuning: Tuning, nic: Mapping[str, Any], share: Share | None, ring_is_essential: bool) -> NicPlan:
-    """Plan for a profile whose counts are settled. Without a share of the CPUs, nothing is pinned."""
+    """Plan for a tuning whose counts are settled. Without a share of the CPUs, nothing is pinned."""
     name = nic["name"]
     if (tuning.rss_queues or 1) > queue_limit(nic):
         raise InputError(f"{name} spreads over at most {queue_limit(nic)} queues. Lower rss_queues.")
@@ -92,7 +92,7 @@ def _workers(tuning: Tuning, share: Share) -> list[int]:
     if not workers:
         raise InputError(
             f"the CPUs beside its NIC cannot feed {count} capture threads under {tuning.cluster_type}. "
-            "Lower capture_threads, or leave it to the profile."
+            "Lower capture_threads, or leave it to the tuning."
         )
     return workers
 

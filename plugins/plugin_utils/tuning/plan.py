@@ -1,4 +1,4 @@
-"""Turn a tuning profile, a cell's overrides and a host's description into settings for the host and the engine."""
+"""Turn a tuning, a cell's overrides and a host's description into settings for the host and the engine."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from .memory import scale_config
 from .profiles import Tuning, load_tuning
 
 FACTORS = ("xdp", "cluster_type", "rss_key", "rss_queues", "nic_ring", "capture_threads")
-# With fewer, isolation would leave one CPU for everything else.
+# With fewer CPUs, isolation would leave only one for everything else.
 _CPUS_FOR_ISOLATION = 8
 _BYPASSING_SOCKET_FILTER = "bypass_filter.bpf"
 
@@ -55,7 +55,7 @@ def plan_tuning(
 ) -> TuningPlan:
     """Plan for every NIC in `host_info`, or raise InputError naming what the host lacks.
 
-    `overrides` may be a whole cell: FACTORS and `runmode` are read from it, and None means the profile's value.
+    `overrides` may be a whole cell: FACTORS and `runmode` are read from it, and None means the tuning's value.
     """
     chosen = {factor: overrides[factor] for factor in FACTORS if overrides.get(factor) is not None}
     tuning = replace(load_tuning(name_of_tuning, user_profiles), **chosen)
@@ -85,7 +85,7 @@ def _plan(tuning: Tuning, chosen: Mapping[str, Any], runmode: str, host: Mapping
     knobs, lacking = _kernel_knobs(tuning, host)
     isolation = _isolation(layout, host) if tuning.isolate else []
     if tuning.isolate and not isolation:
-        lacking.append(f"CPU isolation: it takes pinned workers and {_CPUS_FOR_ISOLATION} CPUs")
+        lacking.append(f"CPU isolation: it needs pinned workers and {_CPUS_FOR_ISOLATION} CPUs")
     kernel_args = [*isolation, *tuning.kernel_args]
     engine = _engine(tuning, runmode, host, layout, {name: plan.workers for name, plan in plans.items()})
     return TuningPlan(
@@ -119,7 +119,7 @@ def _require(tuning: Tuning, host: Mapping[str, Any]) -> None:
             if not nic["abilities"]["irqs"]:
                 raise InputError(f"{nic['name']} ({nic['driver']}) has no IRQs to pin. Name a physical interface.")
     elif tuning.cpu_redirect:
-        raise InputError("cpu_redirect needs pinned workers. Give the profile `layout: irq_core`.")
+        raise InputError("cpu_redirect needs pinned workers. Give the tuning `layout: irq_core`.")
     xdp.require_xdp(tuning, host)
 
 
@@ -166,7 +166,7 @@ def _kernel_knobs(tuning: Tuning, host: Mapping[str, Any]) -> tuple[dict[str, An
 
 
 def _isolation(layout: Layout | None, host: Mapping[str, Any]) -> list[str]:
-    """These do not depend on a cell's queues or threads, so that those can vary without a reboot."""
+    """The isolation arguments. They ignore a cell's queues and threads, so that those can vary without a reboot."""
     if not layout or not layout.reserved or len(host["cpus"]) < _CPUS_FOR_ISOLATION or host["is_container"]:
         return []
     reserved = format_cpu_list(layout.reserved)
@@ -181,7 +181,7 @@ def _engine(
     config = scale_config(tuning.scaled_config, host["memory_mib"], threads, max(nic["mtu"] for nic in host["nics"]))
     bypass = tuning.xdp != "none" or (tuning.ebpf_filter or "").endswith(_BYPASSING_SOCKET_FILTER)
     if bypass:
-        config["stream.bypass"] = True  # Without it, no flow is ever handed to the filter.
+        config["stream.bypass"] = True  # Without this setting, no flow is ever handed to the filter.
     if tuning.xdp == "hw":
         config["af-packet.use-percpu-hash"] = False
     config.update(tuning.config)

@@ -1,4 +1,4 @@
-"""Tuning profiles: the files in files/tunings, and the user's own from `tuning_profiles`."""
+"""Tunings: the files in files/tunings, and the user's own from `tuning_profiles`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -62,20 +62,20 @@ class Tuning:
 
 
 def load_tuning(name: str, user_profiles: Mapping[str, Any] | None) -> Tuning:
-    """Return a profile with all that it extends. Raise InputError for an unknown name or a faulty entry."""
+    """Return a tuning with all that it extends. Raise InputError for an unknown name or a faulty entry."""
     if not isinstance(user_profiles or {}, Mapping):
-        raise InputError("tuning_profiles must map each profile's name to its values.")
+        raise InputError("tuning_profiles must map each tuning's name to its values.")
     own = {str(key): values for key, values in (user_profiles or {}).items()}
     for taken in own.keys() & _shipped().keys():
         raise InputError(f"tuning_profiles: {taken} is built in. Give yours another name, with `extends: {taken}`.")
     values = _flatten(str(name), {**_shipped(), **own}, ())
     checked = ArgumentSpecValidator(_FIELDS).validate({k: v for k, v in values.items() if v is not None})
     if checked.error_messages:
-        raise InputError(f"Tuning profile {name}: {' '.join(checked.error_messages)}")
+        raise InputError(f"Tuning {name}: {' '.join(checked.error_messages)}")
     tuning = Tuning(**{key: value for key, value in checked.validated_parameters.items() if value is not None})
     for count in _COUNTS:
         if getattr(tuning, count) is not None and getattr(tuning, count) < 1:
-            raise InputError(f"Tuning profile {name}: {count} must be 1 or more.")
+            raise InputError(f"Tuning {name}: {count} must be 1 or more.")
     return tuning
 
 
@@ -88,11 +88,11 @@ def _flatten(name: str, known: Mapping[str, Any], heirs: tuple[str, ...]) -> dic
     # The matrix forgives capitals, so this does too.
     name = name if name in known else name.lower()
     if name not in known:
-        raise InputError(f"There is no tuning profile {name}. Choose {', '.join(known)}, or add it to tuning_profiles.")
+        raise InputError(f"There is no tuning {name}. Choose {', '.join(known)}, or add it to tuning_profiles.")
     if name in heirs:
-        raise InputError(f"Tuning profile {name} extends itself: {' > '.join([*heirs, name])}. Remove one `extends`.")
+        raise InputError(f"Tuning {name} extends itself: {' > '.join([*heirs, name])}. Remove one `extends`.")
     if not isinstance(known[name], Mapping):
-        raise InputError(f"Tuning profile {name} must be a mapping, such as {{extends: septun2, nic_ring: 1024}}.")
+        raise InputError(f"Tuning {name} must be a mapping, such as {{extends: septun2, nic_ring: 1024}}.")
     values = dict(known[name])
     base = _flatten(str(values.pop("extends")), known, (*heirs, name)) if "extends" in values else {}
     for section in ("config", "scaled_config"):

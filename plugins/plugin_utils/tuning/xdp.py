@@ -30,7 +30,7 @@ _MAX_DRIVER_MTU = 3506
 
 
 def oldest_kernel(tuning: Tuning, host: Mapping[str, Any]) -> str | None:
-    """Return the oldest kernel on which this host's drivers can do a profile's XDP, or None if it uses none."""
+    """Return the oldest kernel on which this host's drivers can do a tuning's XDP, or None if it uses none."""
     if tuning.xdp == "none":
         return None
     needs = [_BYPASS_SINCE]

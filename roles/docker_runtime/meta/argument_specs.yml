@@ -5,12 +5,12 @@ argument_specs:
     description: Run it as root. The daemon runs during trials only, apart from any of the host's own, and changes no firewall rule.
     options:
       docker_runtime_images:
-        description: The images to make, as M(suribench.lab.setup_images) takes them.
+        description: The images to make, as M(suribench.lab._images) takes them.
         type: dict
         default: {}
   enter:
     short_description: Start the container of one trial
-    description: Follows M(suribench.lab.setup_prepare), which starts the daemon. M(suribench.lab.trial_reset) ends both.
+    description: Follows the step V(prepare) of M(suribench.lab._engine), which starts the daemon. M(suribench.lab._reset) ends both.
     options:
-      docker_runtime_engine: {type: dict, required: true, description: The C(engine) that M(suribench.lab.setup_prepare) was given.}
-      docker_runtime_prepared: {type: dict, required: true, description: What it returned.}
+      docker_runtime_engine: {type: dict, required: true, description: The C(engine) of the order that this step was given.}
+      docker_runtime_prepared: {type: dict, required: true, description: What this step returned.}

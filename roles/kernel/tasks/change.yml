@@ -11,7 +11,7 @@
     arguments: "{{ kernel_arguments }}"
   register: __kernel_prepared
 
-- name: Boot it
+- name: Boot the new kernel and arguments
   when: __kernel_prepared.reboot_for | length > 0 and not ansible_check_mode
   block:
     - name: Reboot

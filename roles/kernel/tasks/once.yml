@@ -1,5 +1,5 @@
 ---
-- name: Have GRUB boot it once
+- name: Have GRUB boot the kernel and arguments once
   suribench.lab.boot_once:
     kernel: "{{ kernel_once_release }}"
     arguments: "{{ kernel_once_arguments }}"
@@ -7,7 +7,7 @@
     afresh: "{{ kernel_once_afresh }}"
   register: __kernel_once
 
-- name: Boot it
+- name: Boot the prepared entry
   when: __kernel_once.reboot_for | length > 0
   block:
     - name: Reboot
@@ -30,6 +30,6 @@
           vars:
             kernel_return_release: "{{ kernel_once_home.kernel }}"
 
-        - name: Stop
+        - name: Report the failed boot
           ansible.builtin.fail:
             msg: "{{ ansible_failed_result.msg }}"

@@ -1,11 +1,11 @@
 ---
-- name: Lead back to the host's own kernel and arguments
+- name: Have GRUB boot the host's own kernel and arguments
   suribench.lab.boot_once:
     state: homeward
     kernel: "{{ kernel_return_release }}"
   register: __kernel_homeward
 
-- name: Boot them
+- name: Boot the prepared entry
   when: __kernel_homeward.reboot_for | length > 0
   block:
     - name: Reboot

@@ -16,7 +16,7 @@
   ansible.builtin.command:
     argv: "{{ ['sh', role_path ~ '/files/build-image', __lab_image_root, lab_image_suite] + __lab_image_arguments }}"
     creates: "{{ __lab_image_root }}"
-  # sudo drops these.
+  # sudo drops these variables.
   environment: "{{ dict(__lab_image_proxy_variables | zip(query('ansible.builtin.env', *__lab_image_proxy_variables))) }}"
   register: __lab_image_built
 

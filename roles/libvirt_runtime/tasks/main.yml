@@ -4,7 +4,7 @@
     names: [libvirt-daemon, libvirt-daemon-driver-qemu, qemu-system-x86, python3-libvirt, python3-lxml, e2fsprogs, kmod, zstd]
     idle_services: [libvirtd.service, libvirtd.socket, libvirtd-ro.socket, libvirtd-admin.socket, libvirt-guests.service]
 
-# Before Debian 13 it comes only with the package that also brings a NAT network.
+# Before Debian 13 the account comes only with the package that also brings a NAT network.
 - name: Add the account that libvirtd looks for
   ansible.builtin.user:
     name: libvirt-qemu

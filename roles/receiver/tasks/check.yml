@@ -3,7 +3,7 @@
   ansible.builtin.import_tasks: describe.yml
 
 # Drift of the NICs must not hide drift of the kernel.
-- name: Compare the host with its profile
+- name: Compare the host with its tuning
   block:
     - name: Compare the NICs, IRQs and CPUs
       ansible.builtin.import_role:

@@ -1,5 +1,5 @@
 ---
-# A profile must not be planned for the kernel or the CPUs of a sweep's cell.
+# A tuning must not be planned for the kernel or the CPUs of a sweep's cell.
 - name: Leave a boot that a sweep asked for
   vars:
     kernel_return_release: "{{ __receiver_host.kernel_args | join(' ') | regex_findall('suribench[.]home=([^ ]+)') | join }}"

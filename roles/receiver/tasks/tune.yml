@@ -5,7 +5,7 @@
 - name: Leave a boot that a sweep asked for
   ansible.builtin.import_tasks: home.yml
 
-- name: Get a kernel that can do what the profile asks
+- name: Get a kernel that can do what the tuning asks
   when: __receiver_needs_kernel_first
   block:
     - name: Boot a newer kernel
@@ -14,7 +14,7 @@
     - name: Describe the host again
       ansible.builtin.include_tasks: describe.yml
 
-- name: Apply the tuning profile
+- name: Apply the tuning
   ansible.builtin.import_role:
     name: suribench.lab.tuning
   vars:
@@ -25,5 +25,5 @@
   # Check mode has booted no new kernel to plan for.
   when: not (ansible_check_mode and __receiver_needs_kernel_first)
 
-- name: Boot the profile's kernel arguments
+- name: Boot the tuning's kernel arguments
   ansible.builtin.import_tasks: kernel.yml

@@ -4,7 +4,7 @@ __receiver_may_reboot: "{{ kernel_allow_reboot | default(allow_reboot) | default
 __receiver_host: "{{ __receiver_described.host }}"
 __receiver_refusal: "{{ receiver_tuning | suribench.lab.tuning_refusal(__receiver_host, __receiver_profiles) }}"
 __receiver_oldest_kernel: "{{ receiver_kernel_minimum or receiver_tuning | suribench.lab.oldest_kernel(__receiver_host, __receiver_profiles) }}"
-# A host that cannot take the profile yet gets its kernel first, and its arguments in a second pass.
+# A host that cannot take the tuning yet gets its kernel first, and its arguments in a second pass.
 __receiver_tuning_arguments: >-
   {{ [] if __receiver_refusal
      else receiver_tuning | suribench.lab.boot_arguments(__receiver_host, __receiver_profiles, __receiver_may_reboot) }}

@@ -5,7 +5,7 @@
   vars:
     test_nic_names: "{{ sender_interfaces }}"
 
-- name: Keep them so over reboots
+- name: Keep the test interfaces quiet over reboots
   ansible.builtin.import_role:
     name: suribench.lab.tuning
   vars:

@@ -33,7 +33,7 @@
     mode: "0755"
 
 # The lock makes a rerun wait for a compiler that an interrupted run left at work.
-- name: Compile, which takes minutes, Suricata {{ __suricata_build_item.name }}
+- name: Compile (this takes minutes) Suricata {{ __suricata_build_item.name }}
   ansible.builtin.command:
     argv: [flock, "{{ __suricata_build_work }}", ./compile.sh]
     chdir: "{{ __suricata_build_work }}"

@@ -49,7 +49,7 @@ argument_specs:
       sweep_stop_timeout_s: {type: float, default: 60, description: The deadline for the engine to end.}
       sweep_stall_timeout_s: {type: float, default: 5, description: An engine that uses no CPU for this long while awaited has hung.}
   finish:
-    short_description: Give the hosts up, put the receivers back on their own tuning, and summarize
+    short_description: Release the hosts, put the receivers back on their own tuning, and summarize
     description: Runs on all the sweep's hosts.
   search:
     short_description: The stages C(open) and C(main) in one, for a single receiver

@@ -8,7 +8,7 @@
   environment: "{{ sweep_environment }}"
   register: __sweep_claimed
   ignore_unreachable: "{{ __sweep_pairs | length > 1 }}"
-  # That would count an unreachable host, even one that is ignored.
+  # any_errors_fatal would count an unreachable host, even one that is ignored.
   any_errors_fatal: false
 
 - name: Stop if a host was refused
@@ -22,7 +22,7 @@
   register: __sweep_mustered
   run_once: true
 
-- name: Leave out the others
+- name: Leave out the pairs that did not answer
   ansible.builtin.meta: end_host
   when: inventory_hostname not in __sweep_mustered.hosts
 

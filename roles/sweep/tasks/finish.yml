@@ -1,5 +1,5 @@
 ---
-- name: Forgive unreachable hosts, which Ansible marks anew in each play
+- name: Clear the errors of unreachable hosts, which Ansible marks anew in each play
   ansible.builtin.meta: clear_host_errors
 
 - name: Delete the last trial's files
@@ -20,7 +20,7 @@
     tasks_from: tune
   when: __sweep_host.side == 'receiver'
 
-- name: Give the host up
+- name: Release the host
   suribench.lab._claim: {state: released}
 
 - name: Close the campaign, and write the tables and the report

@@ -23,7 +23,7 @@
       delegate_to: "{{ item.host }}"
       loop: "{{ __sweep_opened.unfetched }}"
 
-    - name: Commit their trials, and hand the campaign all that are stored
+    - name: Store the fetched trials, and hand the campaign all stored trials
       suribench.lab._campaign: {step: begin}
       register: __sweep_begun
 

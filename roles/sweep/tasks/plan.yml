@@ -31,7 +31,7 @@
 - name: Get rules from suricata-update, if the matrix asks for that
   when: __sweep_read.update_settings is defined
   block:
-    - name: Take the receiver's settings for it
+    - name: Take the receiver's settings for suricata-update
       ansible.builtin.set_fact: # noqa: var-naming[no-jinja]
         "{{ item.key }}": "{{ item.value }}"
       loop: "{{ __sweep_read.update_settings | dict2items }}"

@@ -1,9 +1,9 @@
 ---
-- name: Time the instructions
+- name: Time cpuid and rdtsc
   ansible.builtin.include_role: {name: suribench.lab.sweep, tasks_from: search}
   vars: {sweep_campaign: rdtsc}
 
-- name: Give the senders up
+- name: Release the senders
   suribench.lab._claim: {state: released}
   delegate_to: "{{ item }}"
   loop: "{{ __sweep_host.pair[1:] }}"

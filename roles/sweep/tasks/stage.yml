@@ -36,7 +36,7 @@
       loop: "{{ __sweep_design.uploads | default([]) }}"
       register: __sweep_listed
 
-    - name: Copy them
+    - name: Copy the missing rules and traces
       ansible.builtin.copy:
         src: "{{ item.1 }}"
         dest: "{{ item.0.item.folder }}/"
@@ -51,13 +51,13 @@
         lookups: "{{ __sweep_design.lookups }}"
       register: __sweep_tested
 
-    - name: Accept the tests
+    - name: Refuse what Suricata did not accept
       suribench.lab._prepare:
         step: vet
         tests: "{{ __sweep_tested.tests }}"
         found: "{{ __sweep_tested.found }}"
 
-    - name: Equip the hosts for setups, generators and profiles beyond the usual
+    - name: Install the runtimes, generators and profilers that the cells need
       ansible.builtin.include_tasks: equip.yml
       when: '[__sweep_design.packages, __sweep_design.profiles, __sweep_design.images] is any'
 

@@ -16,11 +16,11 @@
       lost_time: "{{ sweep_lost_time_tolerance }}"
   register: __sweep_turn
 
-- name: Stop when it has none left
+- name: Stop when the campaign has no orders left
   ansible.builtin.meta: end_role
   when: __sweep_turn.done
 
-- name: Stage the cells that it has added
+- name: Stage the cells that the campaign has added
   ansible.builtin.include_tasks: stage.yml
   when: __sweep_turn.stage
 

@@ -1,11 +1,11 @@
 ---
 argument_specs:
   main:
-    short_description: Apply a tuning profile, and keep it over reboots
+    short_description: Apply a tuning, and keep it over reboots
     description:
       - Run it as root. It sets the test interfaces' queues, RSS, rings and IRQs, and the CPUs' governor and C-states.
-        What an earlier profile changed and this one does not ask for returns to its original.
-      - Also applies what role C(test_nic) does, so a sender with profile V(none) keeps that over reboots too.
+        What an earlier tuning changed and this one does not ask for returns to its original.
+      - Also applies what role C(test_nic) does, so a sender with tuning V(none) keeps that over reboots too.
         Neither role undoes the other.
       - Kernel arguments are left to role C(kernel). They are the C(kernel_args) of P(suribench.lab.plan_tuning#filter).
     options: &options
@@ -19,7 +19,7 @@ argument_specs:
         type: str
         default: none
       tuning_profiles:
-        description: Your own profiles, by name.
+        description: Your own tunings, by name.
         type: dict
         default: {}
       tuning_host:
@@ -30,7 +30,7 @@ argument_specs:
         description: The MTU to check and to keep over reboots. Give it the value of C(test_nic_mtu).
         type: raw
       tuning_persist:
-        description: Whether a systemd unit applies the profile at each boot.
+        description: Whether a systemd unit applies the tuning at each boot.
         type: bool
         default: true
   check:

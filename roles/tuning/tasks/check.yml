@@ -2,10 +2,10 @@
 - name: Describe the host
   ansible.builtin.import_tasks: describe.yml
 
-- name: Refuse a profile that the host cannot take
+- name: Refuse a tuning that the host cannot take
   ansible.builtin.import_tasks: vet.yml
 
-- name: Compare the host with the profile
+- name: Compare the host with the tuning
   suribench.lab.host_tuning:
     state: checked
     wanted: "{{ __tuning_plan.host }}"

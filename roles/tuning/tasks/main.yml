@@ -15,7 +15,7 @@
       vars:
         __tuning_afresh: true
 
-- name: Refuse a profile that the host cannot take
+- name: Refuse a tuning that the host cannot take
   ansible.builtin.import_tasks: vet.yml
 
 - name: Tune the host

@@ -28,7 +28,7 @@ __vagrant_lab_guests:
     management_mac: "52:54:00:53:00:03"
     interface: tx0
     test_mac: "52:54:00:53:01:03"
-    # With more, a replay that moves to another CPU could overtake its own packets.
+    # With more queues, a replay that moves to another CPU could overtake its own packets.
     queues: 1
 # What a running lab cannot change.
 __vagrant_lab_order:
@@ -74,6 +74,6 @@ __vagrant_lab_box_packages:
   - systemd-sysv
   - tiny-initramfs
   - udev
-# sudo drops them.
+# sudo drops these variables.
 __vagrant_lab_proxy_names: [http_proxy, https_proxy, no_proxy]
 __vagrant_lab_proxies: "{{ dict(__vagrant_lab_proxy_names | zip(query('ansible.builtin.env', *__vagrant_lab_proxy_names))) }}"

@@ -40,7 +40,7 @@ def test_a_fixed_rate_is_noted_and_repetitions_count_where_given(read):
         ("matrix: {pps: [1k, 2k]}", "differ in pps, which a search chooses"),
         ("matrix: {loops: [1, 2]}", "differ in loops"),
         ("matrix: {generator: [tcpreplay, offline]}", "cannot use generator: offline"),
-        ("matrix: {profile: cpu}", "would slow the engine"),
+        ("matrix: {profile: cpu}", "would slow Suricata"),
         ("matrix: {flows: shared}", "needs new flows"),
         ("search: {min_pps: 2m, max_pps: 1m}\nmatrix: {load: 1}", "above its max_pps"),
         ("search: {resolution: 500}\nmatrix: {load: 1}", "with its sign"),

@@ -135,7 +135,7 @@ def test_a_users_profile_extends_a_shipped_one(machine):
 @pytest.mark.parametrize(
     ("own", "message"),
     [
-        ({}, "no tuning profile mine. Choose bypass, cpumap, none, septun1, septun2"),
+        ({}, "no tuning mine. Choose bypass, cpumap, none, septun1, septun2"),
         ({"mine": {"rss_queue": 2}}, "rss_queue"),
         ({"mine": {"rss_queues": 0}}, "1 or more"),
         ({"mine": {"xdp": "native"}}, "none, soft, driver, hw"),

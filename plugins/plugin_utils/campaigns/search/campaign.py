@@ -79,13 +79,13 @@ class RateSearch(Campaign):
         if self.refusal or not (self.unanswered or self.searches):
             return super().close()
         lacking = self.unanswered + len(self.searches)
-        why = f"{lacking} of the searches found no answer, and trials.csv has each probe's reason."
+        why = f"{lacking} of the searches found no rate. See each probe's reason in trials.csv."
         return Ending(
             f"\n{suribench.summarize(self.folder)}", f"{why} Mend that, and run the same command again to resume."
         )
 
     def _choose(self, search: Search) -> NextProbe | None:
-        """Each run has its own attempts, and measures a sender that was too slow again. Either may have been mended."""
+        """Choose the next probe. A new run gets new attempts and retests a slow sender: the cause may be mended."""
         was_too_slow = search.ceiling and search.ceiling.run != self.began and search.top[0] < self.settings.min_pps
         if not (step := NextProbe(CEILING) if was_too_slow else next_probe(search)):
             return None

@@ -80,7 +80,7 @@ def _bracket(search: Search, goal: float) -> int | None:
         return None
     if not passed and not failed:
         return _within(search, sqrt(search.settings.min_pps * search.top[0]))
-    # Try where the engine's CPU says that the limit is. Where that is refuted, walk away from it in growing steps.
+    # Try the rate at which the engine's CPU would be full. If that proves wrong, move away in growing steps.
     low, high = rate(passed) if passed else 0, rate(failed) if failed else inf
     guess = _capacity(min(search.evidence, key=lambda probe: abs(_log_ratio(_capacity(probe), rate(probe)))))
     middle = sqrt(low * high) if passed and failed else None
@@ -107,7 +107,7 @@ def _decide(search: Search, goal: float, kinds: Sequence[str]) -> int | None:
         return _within(search, rate(hoped))
     if passed:
         return _within(search, sqrt(rate(passed) * rate(failed)))
-    # A saturated engine loses what is too much for it, and needs as much again to spare.
+    # Step down by twice the loss: once for the overload itself, and once to leave the engine some room.
     lost = failed.measures.get("loss_percent") or 0
     overload = min(2 * lost / 100, LARGEST_DROP) if busiest_percent(failed) >= SATURATED_PERCENT else 0
     return _within(search, rate(failed) * min(1 / _stride(search, setbacks), 1 - overload))

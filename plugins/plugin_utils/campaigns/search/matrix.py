@@ -96,7 +96,7 @@ def _refusal(factors: Factors) -> str | None:
     if not isinstance(generator_of(factors), Tcpreplay):
         return f"a search sets the rate of tcpreplay, and cannot use generator: {factors['generator']}. Remove that"
     if factors["profile"] != "none":
-        return f"profile: {factors['profile']} would slow the engine whose limit a search is to find. Remove that"
+        return f"profile: {factors['profile']} would slow Suricata and lower the rate that a search finds. Remove that"
     if factors["flows"] != "distinct":
         return "each probe of a search needs new flows, which flows: shared does not give. Remove that"
     return None

@@ -18,11 +18,11 @@ from .choosing import NextProbe
 from .matrix import SHORTEST_PROBE_S
 
 MOST_REPLAYS = 64
-# From here on, the command socket is always built in, and an idle engine keeps its capture counters up to date.
+# From this release on, the command socket is always built in, and an idle engine keeps its counters up to date.
 FIRST_WITH_SOCKET = 6
 # A replay is given no more than this share of what it managed at the ceiling, while there are cores for more.
 REPLAY_SHARE = 0.6
-# More than one tcpreplay can send.
+# A rate above what any one tcpreplay can send.
 BEYOND_REACH_PPS, CEILING_S = 20_000_000, 1
 # A warm engine's flows linger, so it is replaced after this many packets.
 WARM_PACKETS = 20_000_000
@@ -32,7 +32,7 @@ WARM_S, WARM_PROBES = 300, 4
 
 @dataclass
 class WarmEngine:
-    """What the engine that is running has had."""
+    """What the running engine has been sent so far."""
 
     began: float = field(default_factory=time.monotonic)
     probes: int = 0
@@ -116,11 +116,11 @@ def _described(request: Request, step: NextProbe, traffic: ReplayTraffic, second
 
 
 def _left_sound(probe: Trial) -> bool:
-    """Its counters were read, and its memory is not full."""
+    """Whether the engine can serve another probe: its counters were read, and its memory is not full."""
     return probe.measures.get("decoded") is not None and not probe.measures.get("memcap_hits")
 
 
 def _from_copy(traffic: ReplayTraffic, first: int) -> ReplayTraffic:
-    """The same replays of later copies of the trace."""
+    """The same replays, moved on to later copies of the trace."""
     replays: list[Replay] = [{**replay, "first_copy": first + replay["first_copy"]} for replay in traffic["replays"]]
     return {**traffic, "replays": replays}

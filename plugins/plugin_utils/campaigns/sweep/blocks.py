@@ -31,7 +31,7 @@ class Blocks:
                 self.ends.append(number)
 
     def first_and_last(self, most: int, rule: Rule | None) -> tuple[int, int]:
-        """The first and the last end of a cell: its least is rounded up, and its most down if that leaves an end."""
+        """The fewest and the most repetitions at which a cell may end, rounded to keep the mix of pairs."""
         first = self.ends[bisect_left(self.ends, rule.least if rule else most)]
         return first, max(first, self.ends[max(0, bisect_right(self.ends, most) - 1)])
 

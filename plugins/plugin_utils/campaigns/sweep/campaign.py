@@ -106,7 +106,7 @@ class Sweep(Campaign):
         label, lines = self.labels[str(trial.cell)], []
         for pair in list(self.schedule.pairs):
             if self.schedule.unable(str(trial.cell), pair):
-                lines += self._drop(pair, f"gave no valid trial of {label.strip() or 'the cell'}, unlike another")
+                lines += self._drop(pair, f"gave no valid trial of {label.strip() or 'the cell'}, unlike other pairs")
         if len(self.lanes) > 1:
             label = " ".join(filter(None, (str(trial.receiver).ljust(max(map(len, self.lanes))), label)))
         return [trial_line(trial, label, self._outlook(), self.overhead_s / self.done), *lines]
@@ -134,7 +134,7 @@ class Sweep(Campaign):
             )
 
     def _drop_lost(self, alive: list[str]) -> list[str]:
-        """Once all is done, pairs leave without being lost."""
+        """Drop the pairs that have failed. A pair that leaves after all work is done does not count as lost."""
         lines = []
         for pair in [pair for pair in self.schedule.pairs if pair not in alive and not self._is_finished]:
             for due in self.lanes[pair].rounds.given:

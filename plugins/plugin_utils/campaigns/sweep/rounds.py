@@ -1,4 +1,4 @@
-"""The order in which one pair runs its trials."""
+"""The sequence in which one pair runs its trials."""
 
 from __future__ import annotations
 

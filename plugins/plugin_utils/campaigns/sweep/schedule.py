@@ -31,7 +31,7 @@ class Due(NamedTuple):
 
 
 class Attempt(NamedTuple):
-    """As little of a stored trial as the schedule needs, which is read and written for every trial."""
+    """The few fields of a stored trial that the schedule needs, since it is read and written for every trial."""
 
     id: str
     repetition: int
@@ -41,7 +41,7 @@ class Attempt(NamedTuple):
     uses_attempt: bool
     answered: bool
     set_aside: bool
-    # Those that decide when the cell stops. None unless the trial is valid.
+    # The measures that decide when the cell stops. None unless the trial is valid.
     measures: Measures | None
 
 
@@ -61,7 +61,7 @@ class Schedule:
             if trial.cell in demands:
                 self._add(trial)
 
-        # Pairs that are new to the results join unless that takes longer, as where finished cells would need more.
+        # Pairs that are new to the results join, unless that is slower because finished cells would need more trials.
         known = list(dict.fromkeys(a.pair for __, a in self._answers() if not a.set_aside))
         whole = list(dict.fromkeys(pairs + known))
         teams = [whole] if self.even or not known or len(known) == len(whole) else [whole, known]

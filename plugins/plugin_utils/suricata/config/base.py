@@ -71,7 +71,7 @@ def _parse(text: str | bytes, origin: str, files: list[Path]) -> Any:
         files.append(path)
         if len(files) > 1 + MOST_INCLUDES:
             raise InputError(
-                f"{origin} includes {name}, and so passes the limit of {MOST_INCLUDES} includes in all. "
+                f"{origin} includes {name}, and so passes the maximum of {MOST_INCLUDES} includes in all. "
                 "Check that no file includes itself."
             )
         return _parse(plain_yaml.read(path), str(path), files)

@@ -35,7 +35,7 @@ def capture_settings(base: Tree, interface: str, inherited_only: bool = True) ->
 
 
 def own_filter(base: Tree, interface: str) -> str:
-    """The one at the top level wins, as that on Suricata's command line does."""
+    """The user's bpf-filter. One at the top level wins, as one on Suricata's command line does."""
     found = base.get("bpf-filter") or capture_settings(base, interface, inherited_only=False).get("bpf-filter")
     return " ".join((found or "").split())
 
@@ -113,7 +113,7 @@ def _as_text(value: Any) -> Any:
 
 
 def _part_eve_logs(tree: Tree) -> None:
-    """Without their folders and servers, two may have one name."""
+    """Give each eve log its own name: with their folders and servers removed, two may have the same."""
     taken = set()
     for log in (get(output, "eve-log") for output in tree["outputs"]):
         if is_on(get(log, "enabled")):
@@ -135,13 +135,13 @@ def _keep_local(output: Any) -> None:
         options.pop("prefix", None)
     for server in [key for key, value in options.items() if value == REMOVED]:
         del options[server]
-    # Packets are not fetched. The folder in a name such as %n/log.pcap keeps the threads' files apart.
+    # Captured packets stay on the receiver. The folder in a name such as %n/log.pcap keeps threads apart.
     if item_name(output) == "pcap-log" and is_on(options.get("enabled")):
         options.update(dir=DATA, filename=str(options.get("filename") or "log.pcap").replace("%n/", "%n-"))
     for key in ("filename", "dir", "log-dir", "certs-log-dir", "waldo"):
         if isinstance(options.get(key), str):
             options[key] = posixpath.basename(options[key].rstrip("/"))
-    # Nor are the files and streams in them.
+    # Extracted files and streams stay on the receiver too.
     if item_name(output) == "file-store" and is_on(options.get("enabled")):
         options.update({"log-dir" if "log-dir" in options else "dir": DATA})
     if item_name(output) in ("tcp-data", "http-body-data") and is_on(options.get("enabled")):

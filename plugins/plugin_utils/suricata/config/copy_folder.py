@@ -36,7 +36,7 @@ class CopiedFolder:
         for root, wanted in [*itself * is_in_place, *above * (len(parts) > 1), *near, *deeper, *elsewhere]:
             names = sorted(glob.glob(wanted, root_dir=root))  # noqa: PTH207 (Path.glob takes no absolute pattern)
             found = [root / name for name in names if (root / name).is_file()]
-            # Of several files of one name, none is surely the one.
+            # If several files have the name, none of them is surely the right one.
             if found and (len(found) == 1 or (root, wanted) not in deeper):
                 return found
         return []

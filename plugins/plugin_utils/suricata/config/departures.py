@@ -37,7 +37,7 @@ class Departure(NamedTuple):
 def departures(
     sensor: Sensor, side: SideFiles, trial: Tree, interface: str, rules: str, named: Collection[str]
 ) -> Iterator[Departure]:
-    """`named` has the keys that the matrix or the tuning profile set, and the files of its `rules`."""
+    """`named` has the keys that the matrix or the tuning set, and the files of its `rules`."""
     if sensor.is_inline:
         yield Departure("mode", "inline (IPS)", "passive: nothing is forwarded or blocked")
     if rules != sensor.label:

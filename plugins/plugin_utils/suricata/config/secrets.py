@@ -11,20 +11,20 @@ _SECRET_KEY = re.compile(
     r"|(key|(^|[-_.])(auth|authorization|dsn|keys|login|pass|pw|pwd|psk|salt|user(name)?))$",
     re.IGNORECASE,
 )
-# Any part of a URL may be the secret, even its path. The others are headers and connection strings.
+# Any part of a URL may be the secret, even its path. The other patterns match headers and connection strings.
 _SECRET_VALUE = re.compile(
     r"://|\bbearer\s|:[^\s@]+@\S|--[\w-]*(pass|token|secret|key)"
     r"|(pass(word|wd|phrase)|pwd|secret|token|key|authorization)[\"']?\s*[:=]",
     re.IGNORECASE,
 )
-# Of a setting such as `pgsql.passwords`, which says whether to log them.
+# The values of a switch such as `pgsql.passwords`, which only says whether to log passwords.
 _SWITCHES = ("yes", "no", "true", "false", "on", "off", "0", "1")
 # The user names what is in these. A dataset called `leaked-passwords` is no secret, and the rules need it.
 _OWN_NAMES = ("address-groups", "port-groups", "datasets", "server-config", "host-config")
 
 
 def without_secrets(tree: Any, parent: str = "") -> Any:
-    """Every output of a trial is a local file, so Suricata needs none of them."""
+    """Remove the secrets. Every output of a trial is a local file, so Suricata needs none of them."""
     if isinstance(tree, dict):
         return {
             name: REMOVED if _is_secret(str(name), tree, parent) else without_secrets(value, str(name))

@@ -100,14 +100,14 @@ class Sensor:
         return forwards or is_on(get(self.tree, "stream.inline")) or bool(get(self.tree, "nfq.mode"))
 
     def factors(self, named: dict[str, Any]) -> dict[str, Any]:
-        """Those that the file decides for a cell, given the ones that the matrix has named."""
+        """The factors that the file decides for a cell, given the ones that the matrix has named."""
         is_made_up = named.get("trace", "builtin") == "builtin" or not generator_of(named).uses_trace
         home_net = self.home_net
         if home_net and is_made_up and not any_at_home([BUILTIN_CLIENT], home_net.split(",")):
             home_net = ",".join(
                 entry for entry in (*home_net.split(","), BUILTIN_HOME) if not entry.startswith("!198.18")
             )
-        # Without its rules a sensor is another one. But then, the built-in traffic is not its traffic either.
+        # A sensor's rules are required with a real trace. With built-in traffic, the built-in rules may stand in.
         has_rules = any(self.rule_files.values()) or (self.rule_files and not is_made_up)
         found = {
             "home_net": home_net,

@@ -21,7 +21,7 @@ MANAGED = {
     "threading.detect-thread-ratio": "use the factor worker_threads",
     "af-packet.cluster-type": "use the factor cluster_type",
     "af-packet.xdp-*": "use the factors xdp and tuning",
-    "af-packet.ebpf-*": "name the filter in a tuning profile",
+    "af-packet.ebpf-*": "name the filter in a tuning",
     "af-packet.interface": "set test_interfaces in the inventory",
     "af-packet.copy-*": "it would forward the replay to another interface",
     "host-mode": "another mode lets reject rules send packets into your network",
@@ -39,7 +39,7 @@ MANAGED = {
     "logging.*": "suribench reads the engine's log",
     "run-as.*": "suribench starts and stops the engine",
 }
-# The first release that has a setting which a tuning profile may name.
+# The first release that has a setting which a tuning may name.
 SINCE = {
     "af-packet.tpacket-v3": (3, 2),
     "af-packet.mmap-locked": (3, 2),
@@ -78,7 +78,7 @@ def refuse_managed(settings: Mapping[str, Any]) -> None:
             raise InputError(f"{CONFIG}{key} is a plain number, and cannot be '{value}'. Write it without a unit.")
         for pattern, reason in MANAGED.items():
             if fnmatchcase(key, pattern) or pattern.startswith(f"{key}."):
-                raise InputError(f"{CONFIG}{key} cannot be set in a matrix or a profile: {reason}.")
+                raise InputError(f"{CONFIG}{key} cannot be set in a matrix or a tuning: {reason}.")
 
 
 def documented_settings(stock_text: str, *trees: Tree) -> dict[str, Any]:

@@ -97,7 +97,7 @@ def _take_reputation(tree: Tree, found: _Gathering) -> None:
 
 
 def _take_datasets(tree: Tree, found: _Gathering) -> None:
-    """They go to the folder of which each trial gets a new copy."""
+    """Put the datasets in the folder of which each trial gets a new copy."""
     folder = tree.pop("default-data-dir", None) or "/var/lib/suricata/data"
     for number, (name, dataset) in enumerate((tree.get("datasets") or {}).items(), 1):
         for key in ("load", "state", "save"):

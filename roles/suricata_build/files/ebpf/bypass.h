@@ -52,7 +52,7 @@ struct total {
 
 MAP(flow_table_v4, TABLE, struct key_v4, struct activity, 32768);
 MAP(flow_table_v6, TABLE, struct key_v6, struct activity, 32768);
-/* Ours. Unlike the tables, it forgets nothing. module_utils/xdp.py reads it. */
+/* Our count of bypassed frames. Unlike the tables, it forgets nothing. module_utils/suricata/xdp.py reads it. */
 MAP(bypassed_total, COUNTERS, u32, struct total, 1);
 
 /* Suricata writes keys in the wire's byte order for XDP, and in the host's for a socket filter. */

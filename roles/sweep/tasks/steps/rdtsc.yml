@@ -2,7 +2,7 @@
 - name: Boot the receiver and make its container or guest, where the cell asks
   ansible.builtin.import_tasks: approach.yml
 
-- name: Time the instructions
+- name: Time cpuid and rdtsc
   suribench.lab._rdtsc:
     order: "{{ __sweep_order }}"
   register: __sweep_timed
