@@ -2,9 +2,14 @@ import os
 import subprocess
 from pathlib import Path
 
+import hypothesis
 import pytest
 
 SHARED_DATA = Path(os.environ.get("REFERENCE_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
+
+# Beside a lab the tests run at idle priority, so the time that an example takes says nothing.
+hypothesis.settings.register_profile("untimed", deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow])
+hypothesis.settings.load_profile("untimed")
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +26,14 @@ def shared_data(tmp_path_factory):
         return root / name
 
     return unpack
+
+
+def pytest_collection_modifyitems(items):
+    """This order only saves time. Other work ends before the trials begin, and no lab is set up twice."""
+    items.sort(key=lambda item: ("is_last" in item.fixturenames, not item.get_closest_marker("no_trial")))
+
+
+@pytest.fixture
+def is_last(request):
+    """For a test that undoes the lab's set-up, and has to redo it unless it is the last."""
+    return request.node is request.session.items[-1]

@@ -8,7 +8,7 @@ import re
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -53,6 +53,8 @@ class Run:
     status: int
     output: str
     results: Path | None = None
+    # What a fixture saw on the hosts around the run. By the time that a test asks, other runs may have changed them.
+    seen: dict = field(default_factory=dict)
 
     def succeeded(self):
         assert self.status == 0, self.output
@@ -75,6 +77,9 @@ class Run:
     @property
     def sweep(self):
         return json.loads((self.results / "sweep.json").read_text())
+
+    def record(self, row):
+        return json.loads((self.results / "trials" / row["trial"] / "trial.json").read_text())
 
     def valid(self, **factors):
         """The valid trials of the cells with these factors; there must be one."""
@@ -116,6 +121,11 @@ class Lab:
         output = process.communicate()[0]
         return Run(process.returncode, output, variables.get("results"))
 
+    def play_at_once(self, *commands, **variables):
+        """Each command is a playbook and its options."""
+        processes = [self.start(*command.split(), **variables) for command in commands]
+        return [Run(output=process.communicate()[0], status=process.returncode) for process in processes]
+
     def sweep(self, folder, matrix, *options, **variables):
         (folder / "matrix.yml").write_text(matrix)
         variables = {"matrix": folder / "matrix.yml", "results": folder / "results", **variables}
@@ -131,13 +141,15 @@ class Lab:
     def frames_sent(self):
         return int(self.ssh(self.sender, "cat /sys/class/net/tx0/statistics/tx_packets"))
 
+    def processes(self, host):
+        return self.ssh(host, "cat /proc/[0-9]*/comm 2>/dev/null", check=False).split()
+
     def running(self, host):
         """The names of the engines and replays on a host."""
-        names = self.ssh(host, "cat /proc/[0-9]*/comm 2>/dev/null", check=False).split()
-        return [name for name in names if name in ("Suricata-Main", "suricata", "tcpreplay")]
+        return [name for name in self.processes(host) if name in ("Suricata-Main", "suricata", "tcpreplay")]
 
     def leftovers(self, host):
         """What of a sweep still runs on a host, or lies there."""
-        names = self.ssh(host, "cat /proc/[0-9]*/comm 2>/dev/null", check=False).split()
+        names = self.processes(host)
         files = self.ssh(host, "cd /var/lib/suribench && ls -d claim.json receiver sender unfetched/*", check=False)
         return [name for name in names if name.startswith("python")] + self.running(host) + files.split()

@@ -1,6 +1,26 @@
+"""Each test finds the receiver provisioned, and leaves it so. A sweep runs once, however many tests read it."""
+
 import pytest
 from labs import ROOT, Lab
-from vagrant_receiver import describe
+from vagrant_receiver import KEY, describe
+
+# These flows take about 120 MiB. A cgroup with a swappiness of 0 never swaps.
+LIMITED = "pps: 500, duration: 2, tuning: none, memory: 64m, config.flow: {prealloc: 400k, memcap: 1g}"
+TUNINGS_AND_LIMITS = f"""
+repetitions: 1
+matrix:
+  include:
+    - {{pps: 1500, tuning: septun2, xdp: driver}}
+    - {{pps: 1500, tuning: septun2, xdp: soft}}
+    - {{pps: 1500, tuning: septun2, xdp: none, rss_key: driver}}
+    - {{pps: 1500, tuning: cpumap}}
+    - {{pps: 1500, tuning: septun1}}
+    - {{pps: 1500, tuning: balanced, capture_threads: 2}}
+    - {{pps: 1500, tuning: none, capture_threads: 2}}
+    - {{setup: bare, swappiness: 0, {LIMITED}}}
+    - {{setup: docker, swappiness: 0, {LIMITED}}}
+    - {{setup: docker_macvtap, swappiness: 100, cpus: 1-2, {LIMITED}}}
+"""
 
 
 @pytest.fixture(scope="session")
@@ -18,11 +38,22 @@ def lab():
 
 @pytest.fixture(scope="session")
 def as_found(lab):
+    """The receiver before provisioning. An earlier run of some of the tests may have left it provisioned."""
+    if "audit=0" in describe(lab)["command line"]:
+        lab.play("playbooks/restore.yml").succeeded()
     return describe(lab)
 
 
 @pytest.fixture(scope="session")
 def provisioned(lab, as_found):
-    """The receiver after provisioning. test_septun.py ends by restoring it."""
+    """The receiver after provisioning."""
     lab.play("playbooks/provision.yml").succeeded()
     return describe(lab)
+
+
+@pytest.fixture(scope="session")
+def run(lab, provisioned, tmp_path_factory):
+    """One sweep for test_septun.py and test_limits.py, and the receiver just after it."""
+    run = lab.sweep(tmp_path_factory.mktemp("tunings"), TUNINGS_AND_LIMITS).succeeded()
+    run.seen.update(receiver=describe(lab), key=lab.ssh(lab.receiver, KEY))
+    return run

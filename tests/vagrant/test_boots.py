@@ -11,7 +11,7 @@ BOOTS = "journalctl --list-boots --quiet | wc -l"
 ON, OFF = "mitigations=auto", "mitigations=off"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def second_kernel(lab, provisioned):
     releases = lab.ssh(lab.receiver, "ls /boot | sed -n s/^vmlinuz-//p").split()
     if not (others := [release for release in releases if [release] != provisioned["kernel"]]):
@@ -19,21 +19,19 @@ def second_kernel(lab, provisioned):
     return others[0]
 
 
-@pytest.fixture(scope="module")
-def boots_before(lab, provisioned):
-    return int(lab.ssh(lab.receiver, BOOTS))
-
-
-@pytest.fixture(scope="module")
-def run(lab, second_kernel, boots_before, tmp_path_factory):
+@pytest.fixture(scope="session")
+def run(lab, second_kernel, tmp_path_factory):
     """The shipped matrix. One cell runs on the second kernel, at two rates; the other contradicts its profile."""
     matrix = yaml.safe_load((ROOT / "files/matrices/mitigations.yml").read_text())
     second = {"kernel_args": OFF, "kernel": second_kernel[:-3], "reset": "reboot"}
     matrix["matrix"]["include"] = [second, {**second, "pps": 1600}, {"kernel_args": ON, "tuning": "bold"}]
-    matrix["matrix"]["pps"] = 1500
+    matrix["matrix"].update(pps=1500, duration=2)
     matrix["repetitions"] = 1
     profiles = {"bold": {"kernel_args": ["nosoftlockup", OFF]}}
-    return lab.sweep(tmp_path_factory.mktemp("boots"), yaml.safe_dump(matrix), tuning_profiles=profiles).succeeded()
+    before = int(lab.ssh(lab.receiver, BOOTS))
+    run = lab.sweep(tmp_path_factory.mktemp("boots"), yaml.safe_dump(matrix), tuning_profiles=profiles).succeeded()
+    run.seen.update(boots=int(lab.ssh(lab.receiver, BOOTS)) - before, receiver=describe(lab))
+    return run
 
 
 def test_a_sweep_finds_provisioning_done(run):
@@ -42,7 +40,8 @@ def test_a_sweep_finds_provisioning_done(run):
 
 
 def test_every_boot_measures_with_a_closed_ledger(run):
-    assert [(row["sent"], row["unaccounted"], row["alerts"] > 0) for row in run.valid()] == [(20000, 0, True)] * 3
+    ledgers = sorted((row["sent"], row["unaccounted"], row["alerts"] > 0) for row in run.valid())
+    assert ledgers == [(3000, 0, True), (3000, 0, True), (3200, 0, True)]
 
 
 def test_the_provenance_has_each_cells_kernel_and_its_own_view_of_the_mitigations(run, provisioned, second_kernel):
@@ -58,6 +57,6 @@ def test_a_kernel_named_by_its_start_is_recorded_in_full(run, second_kernel):
     assert {row["kernel"] for row in run.valid(kernel_args=OFF)} == {second_kernel}
 
 
-def test_a_reset_reboots_once_a_trial_and_the_receiver_ends_as_it_was(lab, run, provisioned, boots_before):
-    assert int(lab.ssh(lab.receiver, BOOTS)) - boots_before == len(run.trials) + 1
-    assert describe(lab) == provisioned
+def test_a_reset_reboots_once_a_trial_and_the_receiver_ends_as_it_was(run, provisioned):
+    assert run.seen["boots"] == len(run.trials) + 1
+    assert run.seen["receiver"] == provisioned

@@ -2,38 +2,18 @@
 
 import pytest
 
-# These flows take about 120 MiB. A cgroup with a swappiness of 0 never swaps.
-MATRIX = """
-repetitions: 1
-matrix:
-  tuning: none
-  pps: 500
-  duration: 2
-  memory: 64m
-  config.flow: {prealloc: 400k, memcap: 1g}
-  include:
-    - {setup: bare, swappiness: 0}
-    - {setup: docker, swappiness: 0}
-    - {setup: docker_macvtap, swappiness: 100, cpus: 1-2}
-"""
-
-
-@pytest.fixture(scope="module")
-def run(lab, provisioned, tmp_path_factory):
-    return lab.sweep(tmp_path_factory.mktemp("limits"), MATRIX).succeeded()
-
 
 @pytest.mark.parametrize("setup", ["bare", "docker"])
 def test_an_engine_killed_for_memory_is_a_result_and_is_not_retried(run, setup):
-    (row,) = [row for row in run.trials if row["setup"] == setup]
+    (row,) = [row for row in run.trials if (row["setup"], row["pps"]) == (setup, 500)]
     assert row["status"] == "failed" and "ran out of memory at the limit of 64m" in row["reason"]
 
 
-def test_with_swap_the_engine_lives_within_the_same_limit(run, lab):
+def test_with_swap_the_engine_lives_within_the_same_limit(run):
     (row,) = run.valid(setup="docker_macvtap")
     assert (row["unaccounted"], row["capture_threads"]) == (0, 2)
     assert row["memory_mib"] < 100
-    assert lab.ssh(lab.receiver, "cat /proc/sys/vm/swappiness") == "60"
+    assert run.seen["receiver"]["swappiness"] == ["60"]
 
 
 def test_installing_docker_changes_no_firewall_and_starts_nothing(run, lab):

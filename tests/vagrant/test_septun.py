@@ -1,27 +1,14 @@
-"""One receiver's life, in order: provisioned, rebooted, damaged, mended, measured and restored."""
+"""A receiver with RSS, IRQs and XDP: provisioned, rebooted, damaged, mended, measured and restored."""
 
 import re
 
 import pytest
-from vagrant_receiver import describe
+from vagrant_receiver import KEY, describe
 
-KEY = "ethtool -x rx0 | grep -A1 'hash key' | tail -1"
+FILTERS = "/opt/suribench/ebpf"
 DEVICE = "$(basename $(readlink /sys/class/net/rx0/device))"
 QUEUE_IRQ = f"irq=$(grep {DEVICE}-input.0 /proc/interrupts | cut -d: -f1 | tr -d ' ')"
 AFFINITY = f"{QUEUE_IRQ}; cat /proc/irq/$irq/smp_affinity_list"
-MATRIX = """
-repetitions: 1
-matrix:
-  pps: 1000
-  include:
-    - {tuning: septun2, xdp: driver}
-    - {tuning: septun2, xdp: soft}
-    - {tuning: septun2, xdp: none, rss_key: driver}
-    - {tuning: cpumap}
-    - {tuning: septun1}
-    - {tuning: balanced, capture_threads: 2}
-    - {tuning: none, capture_threads: 2}
-"""
 
 
 def test_provisioning_tunes_a_bare_host_and_reboots_it(lab, as_found, provisioned):
@@ -42,11 +29,6 @@ def test_a_broken_key_and_irq_are_named_and_they_alone_are_mended(lab, provision
     assert "rss_key" in error and "irq" in error.lower()
     assert lab.play("playbooks/provision.yml").succeeded().changes(lab.receiver, lab.sender) == 1
     assert lab.ssh(lab.receiver, f"{KEY}; {AFFINITY}") == wanted
-
-
-@pytest.fixture(scope="module")
-def run(lab, provisioned, tmp_path_factory):
-    return lab.sweep(tmp_path_factory.mktemp("septun"), MATRIX).succeeded()
 
 
 @pytest.mark.parametrize(
@@ -75,17 +57,24 @@ def test_mark_one_spreads_one_queue_over_pinned_workers(run):
     assert (row["rss_queues"], row["decoded"], row["wrong_thread"], row["alerts"]) == (1, 20000, 0, 40)
 
 
-def test_a_profile_leaves_nothing_behind(lab, provisioned, run):
-    (row,) = run.valid(tuning="none")
+def test_a_profile_leaves_nothing_behind(provisioned, run):
+    (row,) = run.valid(tuning="none", pps=1500)
     assert (row["decoded"], row["bypassed"], row["alerts"]) == (20000, 0, 40)
-    assert describe(lab) == provisioned
-    assert "xdp" not in lab.ssh(lab.receiver, "ip link show rx0")
-    assert lab.ssh(lab.receiver, KEY).startswith("6d:5a:6d:5a")
+    assert run.seen["receiver"] == provisioned
+    assert run.seen["receiver"]["xdp"] == []
+    assert run.seen["key"].startswith("6d:5a:6d:5a")
 
 
-def test_a_filter_that_fails_to_load_yields_no_valid_trial(lab, provisioned, tmp_path):
-    # With its checksum listed, provisioning takes the damaged filter for whole.
-    lab.ssh(lab.receiver, "cd /opt/suribench/ebpf/*; truncate -s 200 */xdp_filter.bpf; sha256sum */*.bpf >checksums")
+@pytest.fixture
+def damaged_filter(lab, provisioned):
+    """With its checksum listed, provisioning takes the damaged filter for whole."""
+    lab.ssh(lab.receiver, f"cp --archive {FILTERS} {FILTERS}.whole")
+    lab.ssh(lab.receiver, f"cd {FILTERS}/*; truncate -s 200 */xdp_filter.bpf; sha256sum */*.bpf >checksums")
+    yield
+    lab.ssh(lab.receiver, f"rm -r {FILTERS} && mv {FILTERS}.whole {FILTERS}")
+
+
+def test_a_filter_that_fails_to_load_yields_no_valid_trial(lab, damaged_filter, tmp_path):
     run = lab.sweep(tmp_path, "repetitions: 1\nmatrix: {pps: 1000}", sweep_attempts=1)
     assert "No trial is valid" in run.error
     (row,) = run.trials
@@ -93,7 +82,14 @@ def test_a_filter_that_fails_to_load_yields_no_valid_trial(lab, provisioned, tmp
     assert "rx0 XDP mode: wanted driver, found none" in row["reason"]
 
 
-def test_restore_returns_to_the_originals(lab, as_found, provisioned):
-    lab.play("playbooks/restore.yml").succeeded()
+@pytest.fixture
+def restored(lab, provisioned, is_last):
+    yield lab.play("playbooks/restore.yml")
+    if not is_last:
+        lab.play("playbooks/provision.yml").succeeded()
+
+
+def test_restore_returns_to_the_originals(lab, as_found, restored):
+    restored.succeeded()
     assert describe(lab) == as_found
     assert not lab.ssh(lab.receiver, KEY).startswith("6d:5a:6d:5a")
