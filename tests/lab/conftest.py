@@ -1,23 +1,45 @@
+"""Each test finds the lab provisioned, and leaves it so. A sweep runs once, however many tests read it."""
+
+from types import SimpleNamespace
+
 import pytest
 from labs import ROOT, Lab
 
-
-@pytest.fixture(scope="session")
-def bare_lab():
-    """An embedded lab of the tests' own, so that they start on bare hosts and leave the user's lab alone."""
-    lab = Lab("test", ROOT / "inventory", "receiver", "sender", {"embedded_lab_name": "test"})
-    lab.play("playbooks/lab_down.yml").succeeded()
-    # Of two runs that start one lab, the second waits for the first.
-    runs = [lab.start("playbooks/lab_up.yml") for __ in range(2)]
-    outputs = [run.communicate()[0] for run in runs]
-    assert [run.returncode for run in runs] == [0, 0] and sum("Boot the hosts" in text for text in outputs) == 1, (
-        outputs
-    )
-    yield lab
-    lab.play("playbooks/lab_down.yml").succeeded()
+HOSTS = ("receiver", "sender")
+STATE = "dpkg-query -W; ip -o link; ls /opt /var/lib /etc/systemd/system"
 
 
 @pytest.fixture(scope="session")
-def lab(bare_lab):
-    bare_lab.play("playbooks/provision.yml").succeeded()
-    return bare_lab
+def making():
+    """Make a lab of the tests' own, which leaves the user's alone, and note what can be seen only on the way."""
+    lab = Lab("test", ROOT / "inventory", *HOSTS, {"embedded_lab_name": "test"})
+    if lab.access.parent.exists():
+        lab.play("playbooks/lab_down.yml").succeeded()
+    try:
+        seen = SimpleNamespace(lab=lab)
+        seen.starts = [run.succeeded() for run in lab.play_at_once("playbooks/lab_up.yml", "playbooks/lab_up.yml")]
+        seen.bare = {host: lab.ssh(host, STATE) for host in HOSTS}
+        seen.check_mode = lab.play("playbooks/provision.yml", "--check")
+        seen.after_check_mode = {host: lab.ssh(host, STATE) for host in HOSTS}
+        lab.play("playbooks/provision.yml").succeeded()
+        seen.running = lab.running("receiver")
+        seen.enabled_units = lab.ssh("receiver", "systemctl list-unit-files --state=enabled")
+        seen.ipv6_disabled = lab.ssh("receiver", "cat /proc/sys/net/ipv6/conf/rx0/disable_ipv6")
+        seen.sender_offloads = lab.ssh("sender", "ethtool -k tx0")
+        seen.second_run = lab.play("playbooks/provision.yml")
+        yield seen
+    finally:
+        if lab.access.parent.exists():
+            lab.play("playbooks/lab_down.yml").succeeded()
+
+
+@pytest.fixture(scope="session")
+def lab(making):
+    return making.lab
+
+
+@pytest.fixture
+def nothing_unfetched(lab):
+    """A test that killed its sweep may have left a trial's logs, which the hosts keep for that sweep."""
+    for host in HOSTS:
+        lab.ssh(host, "rm -rf /var/lib/suribench/unfetched")

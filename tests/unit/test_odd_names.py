@@ -1,4 +1,4 @@
-"""Users' text stays text. tests/lab/test_3_odd_names.py puts such names through a whole sweep."""
+"""Users' text stays text. tests/lab/test_odd_names.py puts such names through a whole sweep."""
 
 import json
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+BYTECODE = "/run/suribench-bytecode"
 RING = "config.af-packet.ring-size"
 OWN_CONFIG = """%YAML 1.1
 ---
@@ -34,7 +35,7 @@ matrix:
 """.replace("\n", "\r\n")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def run(lab, tmp_path_factory):
     folder = tmp_path_factory.mktemp("it's $(a) {{ é }}")
     (folder / "own.yaml").write_text(OWN_CONFIG)
@@ -44,13 +45,12 @@ def run(lab, tmp_path_factory):
         name: f"{{{{ {json.dumps(str(folder / file), ensure_ascii=False)} }}}}"
         for name, file in (("matrix", "matrix.yml"), ("results", "results"))
     }
+    lab.ssh("receiver", f"rm -rf {BYTECODE}")
     run = lab.play("sweep.yml", **variables).succeeded()
     run.results = folder / "results"
+    run.seen["running"] = lab.running("receiver") + lab.running("sender")
+    run.seen["bytecode"] = lab.ssh("receiver", f"ls {BYTECODE}", check=False).split()
     return run
-
-
-def record(run, row):
-    return json.loads((run.results / "trials" / row["trial"] / "trial.json").read_text())
 
 
 def test_every_packet_of_every_trial_is_accounted_for(run):
@@ -67,7 +67,7 @@ def test_a_loss_free_trial_decodes_all_and_finds_every_canary(run):
     assert row["achieved_pps"] == pytest.approx(10000, rel=0.025)
     assert 0 < row["cpu_percent"] < 100 < row["memory_mib"] * 10
     assert row["host_cpu_percent"] is None
-    assert record(run, row)["loss_free"] is True
+    assert run.record(row)["loss_free"] is True
 
 
 def test_overload_loses_packets(run):
@@ -80,18 +80,18 @@ def test_overload_loses_packets(run):
 def test_an_overload_that_the_ring_absorbs_is_not_loss_free(run):
     (row,) = run.valid(pps=120000, loops=3)
     assert (row["decoded"], row["loss_percent"], row["alerts"]) == (60000, 0, 120)
-    assert record(run, row)["shortfalls"] == ["backlog"]
+    assert run.record(row)["shortfalls"] == ["backlog"]
 
 
 def test_a_memcap_hit_is_not_loss_free(run):
     (row,) = run.valid(runmode="single")
     assert row["memcap_hits"] > 0
-    assert "memcap" in record(run, row)["shortfalls"]
+    assert "memcap" in run.record(row)["shortfalls"]
 
 
 def test_autofp_starts_the_threads_asked_for(run):
     (row,) = run.valid(runmode="autofp")
-    names = sorted(thread["name"] for thread in record(run, row)["threads"])
+    names = sorted(thread["name"] for thread in run.record(row)["threads"])
     assert [name[:2] for name in names] == ["RX", "W#", "W#", "W#"]
     assert row["sent"] == row["decoded"] == 10000
 
@@ -114,7 +114,7 @@ def test_a_production_configuration_is_kept_inside_the_lab(run):
 def test_shared_flows_are_labelled_and_need_no_eve_log(run):
     (row,) = run.valid(flows="shared")
     assert (row["sent"], row["alerts_expected"]) == (11000, None)
-    assert record(run, row)["flows_reused"] is True
+    assert run.record(row)["flows_reused"] is True
 
 
 def test_the_monitor_records_both_hosts(run):
@@ -138,5 +138,9 @@ def test_the_run_tells_its_plan_progress_and_provenance(run):
     assert (run.results / "report.html").stat().st_size > 0
 
 
-def test_nothing_is_left_running(run, lab):
-    assert lab.running("receiver") + lab.running("sender") == []
+def test_nothing_is_left_running(run):
+    assert run.seen["running"] == []
+
+
+def test_the_receiver_keeps_the_bytecode_of_modules(run):
+    assert run.seen["bytecode"]

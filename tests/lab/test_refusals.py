@@ -1,4 +1,4 @@
-"""Each of these stops the run before any traffic, with one message."""
+"""Each of these stops the run before any traffic, with one message. tests/unit/test_early_refusals.py has more."""
 
 import json
 from dataclasses import replace
@@ -7,6 +7,8 @@ import pytest
 import yaml
 from faults import HostDiskFull, Scene
 from labs import ROOT, wait_for
+
+pytestmark = pytest.mark.no_trial
 
 PROBE_FRAMES = 6
 
@@ -30,9 +32,6 @@ def no_traffic(lab, tmp_path):
 @pytest.mark.parametrize(
     ("factors", "cause"),
     [
-        ("laod: 2", "Did you mean 'load'"),
-        ("trace: matrix.yml", "pcap"),
-        ("rules: disabled.rules", "enabled"),
         ("rules: broken.rules", "loads none of the rules"),
         ("config.stream.reassembly.dept: 1mb", "Did you mean config.stream.reassembly.depth"),
         ("config.ring-size: 100k", "Did you mean config.af-packet.ring-size"),
@@ -40,7 +39,6 @@ def no_traffic(lab, tmp_path):
     ],
 )
 def test_a_bad_matrix(lab, tmp_path, factors, cause):
-    (tmp_path / "disabled.rules").write_text('# alert ip any any -> any any (msg:"off"; sid:1;)\n')
     (tmp_path / "broken.rules").write_text('alert ip any any -> any any (msg:"bad"; no_such_keyword; sid:1;)\n')
     assert cause in lab.sweep(tmp_path, f"matrix: {{{factors}}}").error
 
@@ -54,10 +52,6 @@ def test_a_bad_matrix(lab, tmp_path, factors, cause):
 )
 def test_an_unsafe_interface(lab, tmp_path, interfaces, cause):
     assert cause in with_interfaces(lab, tmp_path, **interfaces).sweep(tmp_path, "matrix: {pps: 10k}").error
-
-
-def test_a_limit_that_would_skip_the_plan(lab, tmp_path):
-    assert "sweep_receiver" in lab.sweep(tmp_path, "matrix: {pps: 10k}", "--limit", "receiver,sender").error
 
 
 def test_a_cable_that_leads_elsewhere(lab, tmp_path):
@@ -74,10 +68,12 @@ def test_logs_that_the_receiver_has_no_room_for(lab, tmp_path):
 def test_a_receiver_that_another_controller_holds(lab, tmp_path):
     holder = {"run": "theirs", "controller": "elsewhere", "user": "lab", "pid": 7, "purpose": "a sweep in /srv"}
     lab.ssh("receiver", f"echo '{json.dumps(holder)}' > /var/lib/suribench/claim.json")
-    error = lab.sweep(tmp_path, "matrix: {pps: 10k}").error
-    assert "held by process 7 of lab on elsewhere, which runs a sweep in /srv" in error and "sweep_take_over" in error
+    refused = lab.sweep(tmp_path, "matrix: {pps: 10k}")
+    taken_over = lab.sweep(tmp_path, "matrix: {tuning: septun2}", sweep_take_over=True)
+    assert "held by process 7 of lab on elsewhere, which runs a sweep in /srv" in refused.error
+    assert "sweep_take_over" in refused.error
     # The host is ours, and the sweep gets as far as the next refusal.
-    assert "has no RSS" in lab.sweep(tmp_path, "matrix: {tuning: septun2}", sweep_take_over=True).error
+    assert "has no RSS" in taken_over.error
 
 
 def test_someone_elses_suricata_is_left_running(lab, tmp_path):

@@ -16,7 +16,7 @@ RULES = [f"{ODD}.rules", f"{ODD} folder", f"{ODD}.tar.gz"]
 EVE = {"enabled": "yes", "filename": "eve.json", "types": ["alert"]}
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def run(lab, tmp_path_factory):
     folder = tmp_path_factory.mktemp("odd") / ODD
     (folder / RULES[1]).mkdir(parents=True)
@@ -44,6 +44,8 @@ def run(lab, tmp_path_factory):
     paths = {"matrix": f"{ODD}.yml", "results": f"{ODD} results", "sweep_cache": f"{ODD} cache"}
     marked = ", ".join(f"{name}: !unsafe {json.dumps(str(folder / path))}" for name, path in paths.items())
     done = lab.play("sweep.yml", "-e", f"{{{marked}}}", tuning_profiles={ODD: {"capture_threads": 1}})
+    for host in (lab.receiver, lab.sender):
+        done.seen[host] = lab.ssh(host, "find /home /root /tmp /var/lib/suribench -name odd-ran")
     return replace(done.succeeded(), results=folder / paths["results"])
 
 
@@ -70,5 +72,4 @@ def test_nothing_ran_or_was_written_elsewhere(run, lab):
     folder = run.results.parent
     assert list(folder.parent.iterdir()) == [folder] and list((folder / f"{ODD} cache").glob("*/*.pcap"))
     assert not [*ROOT.glob("odd-ran"), *ROOT.glob("playbooks/odd-ran"), *folder.rglob("odd-ran")]
-    for host in (lab.receiver, lab.sender):
-        assert not lab.ssh(host, "find /home /root /tmp /var/lib/suribench -name odd-ran")
+    assert run.seen == {lab.receiver: "", lab.sender: ""}

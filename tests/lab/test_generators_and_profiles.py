@@ -1,4 +1,4 @@
-"""CPU profiles and counts of system calls, live and offline."""
+"""The generators beside tcpreplay. CPU profiles and counts of system calls, live and offline."""
 
 import json
 
@@ -8,19 +8,49 @@ from labs import table
 MATRIX = """
 repetitions: 1
 matrix:
-  capture_threads: 1
   config.af-packet.ring-size: 20k
   include:
-    - {profile: cpu, pps: 20k, duration: 2s}
+    - {generator: iperf_udp, pps: 2000, duration: 4, packet_size: 200, streams: 2}
+    - {generator: iperf_tcp, mbps: 10, duration: 2, nics: 2, load: 2}
+    - {generator: offline, loops: 2}
+    - {generator: offline, loops: 2, runmode: autofp, worker_threads: 2}
+    - {profile: cpu, capture_threads: 1, pps: 20k, duration: 2s}
     - {profile: cpu, generator: offline, runmode: autofp, worker_threads: 2}
-    - {profile: syscalls, pps: 5k, duration: 1s}
+    - {profile: syscalls, capture_threads: 1, pps: 5k, duration: 1s}
     - {profile: syscalls, generator: offline}
 """
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def run(lab, tmp_path_factory):
-    return lab.sweep(tmp_path_factory.mktemp("profiles"), MATRIX).succeeded()
+    run = lab.sweep(tmp_path_factory.mktemp("generators"), MATRIX).succeeded()
+    run.seen["processes"] = lab.processes("receiver")
+    return run
+
+
+def test_iperf_udp_keeps_its_rate_and_size(run):
+    (row,) = run.valid(generator="iperf_udp")
+    # The rest is its control connection.
+    assert 7900 < row["sent"] == row["decoded"] < 8100
+    assert row["decoded_bytes"] / row["decoded"] == pytest.approx(200, rel=0.02)
+    assert row["pps_variation_percent"] < 10
+
+
+def test_the_ledger_holds_for_two_way_traffic(run):
+    (row,) = run.valid(generator="iperf_tcp")
+    full_frames = 4 * 2 * 10e6 / 8 / 1514
+    assert row["sent"] > 1.05 * full_frames
+    assert (row["decoded"], row["unaccounted"], row["foreign"]) == (row["sent"], 0, 0)
+
+
+def test_offline_reads_every_packet_and_times_the_rules_apart(run):
+    rows = run.valid(generator="offline", profile="none")
+    assert {row["runmode"] for row in rows} == {"single", "autofp"}
+    for row in rows:
+        assert row["sent"] == row["decoded"] and row["alerts"] == row["alerts_expected"] == 80
+        assert row["achieved_pps"] == pytest.approx(row["decoded"] / row["traffic_s"], rel=0.1)
+        assert 0 < row["rules_load_s"] <= row["start_s"]
+    assert "iperf3" not in run.seen["processes"]
 
 
 def profile(run, **factors):

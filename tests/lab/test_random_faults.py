@@ -48,12 +48,10 @@ def is_complete(run):
 
 
 @pytest.mark.parametrize(("number", "name"), CASES)
-def test_the_same_command_completes_the_sweep(lab, tmp_path, number, name):
+def test_the_same_command_completes_the_sweep(lab, nothing_unfetched, tmp_path, number, name):
     dice = random.Random(f"{os.environ.get('SEED', 1)}-{number}")
     scene = Scene(lab, tmp_path / "disk", dice.choice([None, round(dice.uniform(0.5, 2), 2)]))
     scene.folder.mkdir()
-    for host in HOSTS:
-        lab.ssh(host, "rm -rf /var/lib/suribench/unfetched")
     (tmp_path / "matrix.yml").write_text(MATRIX)
     results = scene.folder / "results"
     variables = {"matrix": tmp_path / "matrix.yml", "results": results, "sweep_stall_timeout_s": 3}

@@ -1,4 +1,4 @@
-"""A fault costs at most the trial that it hits."""
+"""A fault costs at most the trial that it hits, and what the host does to a trial is not laid at Suricata's door."""
 
 import time
 
@@ -10,17 +10,37 @@ MATRIX = "repetitions: {}\nmatrix: {{pps: 5k, duration: 2, rules: {}, config.af-
 LLDP = """python3 -c 'import socket
 cable = socket.socket(socket.AF_PACKET, socket.SOCK_RAW); cable.bind(("tx0", 0))
 for _ in range(25): cable.send(bytes.fromhex("0180c200000e02000000000988cc") + bytes(46))'"""
+FOREIGN_FRAMES = """
+timeout 60 python3 -c '
+import socket, time
+link = socket.socket(socket.AF_PACKET, socket.SOCK_RAW)
+link.bind(("tx0", 0))
+while True:
+    link.send(bytes.fromhex("0180c200000e" "020000000009" "88cc") + bytes(46))
+    time.sleep(0.002)
+' >/dev/null 2>&1 &
+echo $!
+"""
+# From outside the SSH session, which is frozen too.
+FREEZE = """
+groups=$(ls -d /sys/fs/cgroup/*.slice)
+cat >/run/freeze.sh <<END
+echo \\$\\$ >/sys/fs/cgroup/init.scope/cgroup.procs
+for group in $(echo $groups); do echo 1 >\\$group/cgroup.freeze; done; sleep 0.8
+for group in $(echo $groups); do echo 0 >\\$group/cgroup.freeze; done
+END
+"""
+BUSY_LOOPS = "for _ in $(seq $((3 * $(nproc)))); do setsid timeout 1.2 sha256sum /dev/zero & done; wait"
 
 
-def test_a_killed_sweep_resumes_and_does_not_mix_with_changed_rules(lab, tmp_path):
+def test_a_killed_sweep_resumes_and_does_not_mix_with_changed_rules(lab, nothing_unfetched, tmp_path):
     rules = tmp_path / "my.rules"
     rules.write_text('alert udp any any -> any 53 (msg:"DNS"; sid:1;)\n')
     (tmp_path / "killed.yml").write_text(MATRIX.format(4, "my.rules"))
     variables = {"matrix": tmp_path / "killed.yml", "sweep_results_root": tmp_path / "results"}
     process = lab.start("sweep.yml", **variables)
     results = wait_for(lambda: next(tmp_path.glob("results/killed-*"), None))
-    for playbook in ("sweep.yml", "playbooks/provision.yml", "playbooks/check.yml"):
-        second = lab.play(playbook, *["--check"] * ("provision" in playbook), **variables)
+    for second in lab.play_at_once("sweep.yml", "playbooks/provision.yml --check", "playbooks/check.yml", **variables):
         assert second.status and f"receiver: The host is held by process {process.pid}" in second.output
     wait_for(lambda: stored(results))
     lab.ssh("receiver", DURING_TRAFFIC)
@@ -46,27 +66,36 @@ def test_a_killed_sweep_resumes_and_does_not_mix_with_changed_rules(lab, tmp_pat
     assert fingerprints(results) == finished
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def troubled(lab, tmp_path_factory):
-    """One repetition, whose first three attempts each meet a fault, and whose fourth meets foreign frames."""
+    """One repetition meets three faults, three disturbances and then foreign frames, each in an attempt of its own.
+
+    It is allowed four attempts, so it succeeds only if the disturbed ones use up none.
+    """
     folder = tmp_path_factory.mktemp("troubled")
-    (folder / "matrix.yml").write_text(MATRIX.format(1, "builtin"))
+    (folder / "matrix.yml").write_text("repetitions: 1\nmatrix: {capture_threads: 1, pps: 8k, duration: 2}")
     results = folder / "results"
+    lab.ssh("receiver", FREEZE)
     process = lab.start(
-        "sweep.yml", matrix=folder / "matrix.yml", results=results, sweep_attempts=6, sweep_stall_timeout_s=2
+        "sweep.yml", matrix=folder / "matrix.yml", results=results, sweep_attempts=4, sweep_stall_timeout_s=2
     )
     faults = [
         ("kill -SEGV $engine", ""),
         ("kill -STOP $engine", ""),
         ("", "kill -KILL $(ls /run/suribench | grep sender.replay | cut -d. -f3)"),
+        ("sh /run/freeze.sh", ""),
+        ("kill -STOP $engine; sleep 0.5; kill -CONT $engine", ""),
+        (BUSY_LOOPS, ""),
         ("", LLDP),
     ]
     for attempt, (on_receiver, on_sender) in enumerate(faults, 1):
         lab.ssh("receiver", DURING_TRAFFIC + on_receiver)
-        lab.ssh("sender", on_sender)
+        if on_sender:
+            lab.ssh("sender", on_sender)
         wait_for(lambda: stored(results) == attempt)  # noqa: B023
     output = process.communicate()[0]
-    return Run(process.returncode, output, results).succeeded()
+    running = lab.running("receiver") + lab.running("sender")
+    return Run(process.returncode, output, results, {"running": running}).succeeded()
 
 
 @pytest.mark.parametrize(
@@ -79,10 +108,33 @@ def test_a_damaged_trial_is_kept_with_its_reason(troubled, attempt, status, reas
     assert reason in row["reason"]
 
 
-def test_foreign_frames_are_counted_apart(troubled, lab):
+@pytest.mark.parametrize(
+    ("attempt", "cause"),
+    [(4, "a pause of the whole receiver"), (5, "a pause of Suricata"), (6, "other work on the machine: sha256sum")],
+)
+def test_each_disturbed_attempt_names_its_cause_and_uses_up_no_attempt(troubled, attempt, cause):
+    (row,) = [row for row in troubled.trials if row["attempt"] == attempt]
+    assert (row["status"], row["disturbed"], cause in row["reason"]) == ("invalid", "true", True), row["reason"]
+    (row,) = troubled.valid(loss_percent=0)
+    assert row["lost_time_s"] <= 0.1
+
+
+def test_foreign_frames_are_counted_apart(troubled):
     (row,) = troubled.valid()
-    assert (row["sent"], row["decoded"], row["unaccounted"], row["foreign"]) == (10000, 10000, 0, 25)
-    assert lab.running("receiver") + lab.running("sender") == []
+    assert (row["sent"], row["decoded"], row["unaccounted"], row["foreign"]) == (16000, 16000, 0, 25)
+    assert troubled.seen["running"] == []
+
+
+def test_foreign_frames_that_outlast_the_traffic_leave_a_trial_valid(lab, tmp_path):
+    (tmp_path / "matrix.yml").write_text("repetitions: 1\nmatrix: {capture_threads: 1, pps: 2k, duration: 2}")
+    process = lab.start("sweep.yml", matrix=tmp_path / "matrix.yml", results=tmp_path / "results")
+    lab.ssh("receiver", DURING_TRAFFIC)
+    talker = lab.ssh("sender", FOREIGN_FRAMES)
+    output = process.communicate()[0]
+    lab.ssh("sender", f"kill {talker}", check=False)
+    (row,) = Run(process.returncode, output, tmp_path / "results").succeeded().valid()
+    assert (row["decoded"], row["loss_percent"], row["unaccounted"]) == (4000, 0, 0)
+    assert row["foreign"] > 200
 
 
 def test_a_rate_that_the_sender_misses_is_invalid_and_retried_a_few_times(lab, tmp_path):

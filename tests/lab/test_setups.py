@@ -22,12 +22,12 @@ NETWORK = "ip -brief link | cut -d' ' -f1; cat /proc/sys/net/ipv4/ip_forward /pr
 
 
 def leftovers(lab):
-    processes = lab.ssh("receiver", "cat /proc/[0-9]*/comm 2>/dev/null", check=False).split()
+    processes = lab.processes("receiver")
     links = lab.ssh("receiver", "ls /sys/class/net /dev | grep -E '^(suribench|tap[0-9])'", check=False).split()
     return [name for name in processes if name.startswith(RUNTIMES)] + links
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def run(lab, tmp_path_factory):
     """The sweep is killed with a guest running, and then left to finish."""
     folder = tmp_path_factory.mktemp("setups")
@@ -45,6 +45,7 @@ def run(lab, tmp_path_factory):
     run = lab.play("sweep.yml", **variables).succeeded()
     assert leftovers(lab) == []
     assert lab.ssh("receiver", NETWORK) == network
+    lab.ssh("receiver", "ip link delete docker0")
     return run
 
 
@@ -76,13 +77,13 @@ def test_runtimes_and_the_guest_are_monitored_on_one_axis(run):
     bare, docker, vm = (run.valid(setup=setup, pps=1000)[0] for setup in ("bare", "docker", "vm"))
     assert bare["runtime_memory_mib"] == 0 < docker["runtime_memory_mib"]
     assert vm["memory_mib"] < vm["guest_memory_mib"] < vm["runtime_memory_mib"]
-    series = json.loads((run.results / "trials" / vm["trial"] / "trial.json").read_text())["series"]
+    series = run.record(vm)["series"]
     inside, outside = series["guest_memory_mib"]["seconds"], series["runtime_memory_mib"]["seconds"]
     assert (inside[0], inside[-1]) == pytest.approx((outside[0], outside[-1]), abs=0.5)
     assert "over bare metal" in (run.results / "report.html").read_text()
 
 
-def test_a_container_is_gone_after_the_run_that_follows_a_killed_one(lab, run, tmp_path):
+def test_a_container_is_gone_after_the_run_that_follows_a_killed_one(lab, tmp_path):
     (tmp_path / "matrix.yml").write_text("repetitions: 1\nmatrix: {setup: docker_macvtap, pps: 1000, duration: 20}")
     process = lab.start("sweep.yml", matrix=tmp_path / "matrix.yml", results=tmp_path / "results")
     wait_for(lambda: lab.running("receiver") and "suribench-tap0" in leftovers(lab))
@@ -94,7 +95,7 @@ def test_a_container_is_gone_after_the_run_that_follows_a_killed_one(lab, run, t
     assert leftovers(lab) == []
 
 
-def test_cpuid_and_rdtsc_are_timed_in_each_setup(lab, run, tmp_path):
+def test_cpuid_and_rdtsc_are_timed_in_each_setup(lab, tmp_path):
     lab.play("playbooks/rdtsc.yml", results=tmp_path).succeeded()
     cells = json.loads((tmp_path / "rdtsc-receiver.json").read_text())["cells"]
     assert [cell["cell"].split()[0] for cell in cells] == [f"setup={setup}" for setup in SETUPS]

@@ -1,9 +1,6 @@
 """A copy of a sensor's folder is measured as that sensor, and leaves the receiver's own files alone."""
 
-import json
-
 import pytest
-from labs import DURING_TRAFFIC, Run
 from packet_samples import ethernet, ip, pcap
 
 SECRET = "swordfish-4711"
@@ -62,20 +59,9 @@ matrix:
   pps: 200
   config.outputs.eve-log.types.flow.enabled: no
 """
-FOREIGN_FRAMES = """
-timeout 60 python3 -c '
-import socket, time
-link = socket.socket(socket.AF_PACKET, socket.SOCK_RAW)
-link.bind(("tx0", 0))
-while True:
-    link.send(bytes.fromhex("0180c200000e" "020000000009" "88cc") + bytes(46))
-    time.sleep(0.002)
-' >/dev/null 2>&1 &
-echo $!
-"""
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def run(lab, tmp_path_factory):
     folder = tmp_path_factory.mktemp("own")
     for name, text in FILES.items():
@@ -83,16 +69,13 @@ def run(lab, tmp_path_factory):
         path.write_text(text)
     (folder / "site.pcap").write_bytes(pcap([ethernet(ip(*pair)) for pair in PAIRS]))
     lab.ssh("receiver", f"mkdir -p {OWN_FOLDERS}; echo 198.19.7.1 >/var/lib/suricata/data/seen")
-    yield lab.sweep(folder, MATRIX).succeeded()
-    lab.ssh("receiver", f"rm -r {OWN_FOLDERS}")
-
-
-def record(run, row):
-    return json.loads((run.results / "trials" / row["trial"] / "trial.json").read_text())
+    run = lab.sweep(folder, MATRIX)
+    run.seen["lines"] = lab.ssh("receiver", f"find {OWN_FOLDERS} -type f -exec grep -Hc '' {{}} +; rm -r {OWN_FOLDERS}")
+    return run.succeeded()
 
 
 def test_each_repetition_raises_the_alerts_of_the_sensors_own_files(run):
-    found = [record(run, row)["signatures"] for row in run.valid(runmode="autofp")]
+    found = [run.record(row)["signatures"] for row in run.valid(runmode="autofp")]
     assert [{sid: fired["alerts"] for sid, fired in each.items()} for each in found] == [{"1": 20, "3": 10, "4": 2}] * 2
 
 
@@ -101,10 +84,8 @@ def test_the_filters_packets_are_taken_out_on_purpose(run):
         assert (row["sent"], row["decoded"], row["bypassed"], row["loss_percent"]) == (35, 30, 5, 0)
 
 
-def test_nothing_is_written_outside_the_trials_folder(run, lab):
-    assert (
-        lab.ssh("receiver", f"find {OWN_FOLDERS} -type f -exec grep -Hc '' {{}} +") == "/var/lib/suricata/data/seen:1"
-    )
+def test_nothing_is_written_outside_the_trials_folder(run):
+    assert run.seen["lines"] == "/var/lib/suricata/data/seen:1"
 
 
 def test_no_packet_or_stored_file_is_fetched(run):
@@ -119,15 +100,3 @@ def test_no_secret_reaches_the_results(run):
 def test_the_plan_and_the_report_say_what_the_lab_changed(run):
     for text in (run.output, (run.results / "report.html").read_text()):
         assert "enp9s0" in text and "passive" in text
-
-
-def test_foreign_frames_leave_a_trial_valid(lab, tmp_path):
-    (tmp_path / "matrix.yml").write_text("repetitions: 1\nmatrix: {capture_threads: 1, pps: 2k, duration: 2}")
-    process = lab.start("sweep.yml", matrix=tmp_path / "matrix.yml", results=tmp_path / "results")
-    lab.ssh("receiver", DURING_TRAFFIC)
-    talker = lab.ssh("sender", FOREIGN_FRAMES)
-    output = process.communicate()[0]
-    lab.ssh("sender", f"kill {talker}", check=False)
-    (row,) = Run(process.returncode, output, tmp_path / "results").succeeded().valid()
-    assert (row["decoded"], row["loss_percent"], row["unaccounted"]) == (4000, 0, 0)
-    assert row["foreign"] > 200

@@ -10,7 +10,7 @@ matrix: {capture_threads: 1, config.af-packet.ring-size: 20k}
 """
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def searched(lab, tmp_path_factory):
     folder = tmp_path_factory.mktemp("search")
     (folder / "matrix.yml").write_text(MATRIX)
@@ -20,13 +20,15 @@ def searched(lab, tmp_path_factory):
     process.kill()
     assert "ERROR" not in process.communicate()[0]
     assert lab.running("receiver")
-    return lab.play("playbooks/search.yml", **variables).succeeded()
+    run = lab.play("playbooks/search.yml", **variables).succeeded()
+    run.seen["running"] = lab.running("receiver") + lab.running("sender")
+    return run
 
 
-def test_a_killed_search_resumes_and_leaves_nothing_running(lab, searched):
+def test_a_killed_search_resumes_and_leaves_nothing_running(searched):
     assert "probes kept" in searched.output
     assert [row["probe"] for row in searched.trials].count("ceiling") == 1
-    assert not lab.running("receiver") and not lab.running("sender")
+    assert searched.seen["running"] == []
 
 
 def test_the_ledger_closes_in_each_probe(searched):

@@ -27,7 +27,8 @@ def big_lab(lab, tmp_path_factory):
     file = tmp_path_factory.mktemp("inventory") / "hosts.yml"
     file.write_text(yaml.safe_dump(inventory))
     big = Lab(NAME, file, "receiver", "sender", {"embedded_lab_name": NAME})
-    big.play("playbooks/lab_down.yml").succeeded()
+    if big.access.parent.exists():
+        big.play("playbooks/lab_down.yml").succeeded()
     # Copies of provisioned hosts, and their keys, spare the test most of a lab's making.
     script = [f"mkdir -p {NAME}/hosts {NAME}/access", f"cp --archive {lab.name}/access/*_key* {NAME}/access"]
     script += [f"cp --archive {lab.name}/hosts/{host.rstrip('23')} {NAME}/hosts/{host}" for host in RECEIVERS | SENDERS]
@@ -36,12 +37,12 @@ def big_lab(lab, tmp_path_factory):
     big.play("playbooks/lab_down.yml").succeeded()
 
 
-def test_two_senders_feed_one_receiver_under_mitogen(big_lab, tmp_path):
+def test_two_senders_feed_one_receiver(big_lab, tmp_path):
+    """The option sweep_mitogen is gone, but a command that carries it must still run."""
     matrix = "repetitions: 1\nmatrix: {nics: 2, pps: 2000, duration: 2}"
     run = big_lab.sweep(tmp_path, matrix, sweep_receiver="receiver", sweep_mitogen=True).succeeded()
     (row,) = run.valid(sent=8000, decoded=8000, unaccounted=0, foreign=0)
     assert row["sender"] == "sender, sender3"
-    assert "strategy plugins not included in ansible.builtin" in run.output
     assert list(run.sweep["provenance"]["hosts"]) == ["receiver", "sender", "sender3"]
 
 

@@ -5,11 +5,12 @@ import shutil
 import pytest
 
 RULE = 'alert tcp $HOME_NET any -> $EXTERNAL_NET any (msg:"GET"; flow:established; content:"GET "; depth:4; sid:1;)\n'
-SAME_AS_SMALL = ["small.pcap", "small.pcapng", "small.pcap.gz", "small-nanoseconds.pcap", "snort.log.1425000000"]
-CONVERTED = ["small-linux-cooked.pcap", "small-raw-ip.pcap"]
+# tests/unit/test_trace.py shows that all the other formats are prepared to the same bytes as these.
+SAME_AS_SMALL = ["small.pcap", "small-linux-cooked.pcap"]
+OVERSIZED = "trace: small-oversized-frames.pcap, pps: 2000"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def folder(shared_data, tmp_path_factory):
     folder = shutil.copytree(shared_data("captures"), tmp_path_factory.mktemp("real") / "captures")
     (folder / "get.rules").write_text(RULE)
@@ -17,7 +18,7 @@ def folder(shared_data, tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def run(lab, folder):
     matrix = f"""
 repetitions: 1
@@ -25,13 +26,19 @@ matrix:
   rules: get.rules
   pps: 4000
   config.af-packet.ring-size: 10k
-  trace: {[*SAME_AS_SMALL, *CONVERTED, "small-cut-short.pcap", "web.pcap"]}
+  trace: {[*SAME_AS_SMALL, "small-cut-short.pcap", "web.pcap"]}
   load: 1
   include:
     - {{trace: web.pcap, load: 3}}
+    - {{{OVERSIZED}}}
     - {{trace: mixed-years-apart.pcap, rules: et-open.tar.gz, home_net: any}}
 """
-    return lab.sweep(folder, matrix).succeeded()
+    run = lab.sweep(folder, matrix, test_nic_mtu=4060)
+    lab.ssh("receiver", "ip link set rx0 mtu 1500; ip link set rx1 mtu 1500")
+    lab.ssh("sender", "ip link set tx0 mtu 1500; ip link set tx1 mtu 1500")
+    # This run provisions the hosts without the option, before it is refused.
+    run.seen["without_mtu"] = lab.sweep(folder, f"matrix: {{{OVERSIZED}, rules: get.rules}}", results=folder / "none")
+    return run.succeeded()
 
 
 def test_three_replays_triple_packets_and_alerts(run):
@@ -43,7 +50,7 @@ def test_three_replays_triple_packets_and_alerts(run):
     assert counts == [(4631, 3738431, 618), (3 * 4631, 3 * 3738431, 3 * 618)]
 
 
-@pytest.mark.parametrize("trace", SAME_AS_SMALL + CONVERTED)
+@pytest.mark.parametrize("trace", SAME_AS_SMALL)
 def test_each_format_gives_the_same_result(run, trace):
     (row,) = run.valid(trace=trace)
     assert (row["sent"], row["decoded"], row["decoded_bytes"], row["alerts"]) == (500, 500, 333083, 62)
@@ -62,16 +69,7 @@ def test_et_open_loads_and_its_rejected_rules_are_reported(run):
     assert "Suricata rejected 3 rules" in run.output
 
 
-@pytest.mark.parametrize(
-    ("factors", "cause"),
-    [("trace: mixed-years-apart.pcap", "Set pps or mbps"), ("trace: small-snaplen-96.pcap, pps: 4k", "96")],
-)
-def test_an_unusable_capture_is_refused(lab, folder, factors, cause):
-    assert cause in lab.sweep(folder, f"matrix: {{{factors}}}").error
-
-
-def test_oversized_frames_name_the_mtu_and_pass_with_it(lab, folder, tmp_path):
-    matrix = "repetitions: 1\nmatrix: {trace: small-oversized-frames.pcap, rules: get.rules, pps: 2000}"
-    assert "test_nic_mtu: 4060" in lab.sweep(folder, matrix, results=tmp_path).error
-    (row,) = lab.sweep(folder, matrix, results=tmp_path, test_nic_mtu=4060).succeeded().valid()
+def test_oversized_frames_name_the_mtu_and_pass_with_it(run):
+    assert "test_nic_mtu: 4060" in run.seen["without_mtu"].error
+    (row,) = run.valid(trace="small-oversized-frames.pcap")
     assert (row["decoded"], row["decoded_bytes"]) == (500, 375561 - 24 - 500 * 16)

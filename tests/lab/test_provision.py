@@ -1,0 +1,41 @@
+"""Starting the lab and provisioning its bare hosts, as the fixture `making` saw it."""
+
+import pytest
+
+pytestmark = pytest.mark.no_trial
+
+HOSTS = ("receiver", "sender")
+
+
+def test_of_two_runs_that_start_one_lab_the_second_waits_for_the_first(making):
+    assert sorted("Boot the hosts" in run.output for run in making.starts) == [False, True]
+
+
+def test_check_mode_changes_nothing_on_bare_hosts(making):
+    assert "tcpreplay" not in making.bare["sender"]
+    run = making.check_mode.succeeded()
+    assert run.changes("receiver") and run.changes("sender")
+    assert making.after_check_mode == making.bare
+
+
+def test_a_second_run_changes_nothing(making):
+    assert making.second_run.succeeded().changes("localhost", *HOSTS) == 0
+
+
+def test_provisioning_starts_no_sensor_and_quiets_the_cable(making):
+    assert making.running == []
+    assert "suricata" not in making.enabled_units
+    assert making.ipv6_disabled == "1"
+    assert "tcp-segmentation-offload: off" in making.sender_offloads
+
+
+def test_the_hosts_have_no_route_out(lab):
+    assert [lab.ssh(host, "ip -4 route show table all default; ip -6 route show default") for host in HOSTS] == ["", ""]
+
+
+def test_check_names_drift_and_provision_mends_it(lab):
+    lab.play("playbooks/check.yml").succeeded()
+    lab.ssh("receiver", "ethtool -K rx0 gro on")
+    assert "gro" in lab.play("playbooks/check.yml").error
+    assert lab.play("playbooks/provision.yml").succeeded().changes("receiver")
+    assert "generic-receive-offload: off" in lab.ssh("receiver", "ethtool -k rx0")
