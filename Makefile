@@ -14,7 +14,7 @@ APT_INSTALL = $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninter
 .NOTPARALLEL:
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: sweep lab-down test lint test-unit test-lab test-big-lab test-faults test-vagrant
+.PHONY: sweep lab-down test lint test-unit test-without-data test-lab test-big-lab test-faults test-vagrant
 
 # ARGS go to ansible-playbook, as in: make sweep ARGS="-e matrix=septun"
 sweep: .venv/.installed
@@ -23,10 +23,11 @@ sweep: .venv/.installed
 lab-down: .venv/.installed
 	$(PLAYBOOK) playbooks/lab_down.yml
 
-# The lab tests measure, so they have the machine to themselves.
+# The lab tests that `make test` runs, by their markers. docs/contributing/testing.md describes the targets.
+TESTS = not big_lab and not all_faults
+
 test: .venv/.test-tools
-	$(MAKE) lint & lint=$$!; $(MAKE) test-unit; unit=$$?; wait $$lint && exit $$unit
-	$(MAKE) test-lab
+	tests/overlap '$(MAKE) --keep-going lint test-unit' '$(MAKE) test-lab'
 
 lint: .venv/.test-tools
 	$(BIN)/ruff check
@@ -37,15 +38,19 @@ lint: .venv/.test-tools
 test-unit: .venv/.test-tools
 	$(BIN)/pytest -q tests/unit tests/analysis
 
+# As in a clone that has no reference data beside it. The other quick tests never look for it.
+test-without-data: .venv/.test-tools
+	REFERENCE_DATA=/nonexistent $(BIN)/pytest -q $$(grep -rlw shared_data tests/unit tests/analysis --include='test_*.py')
+
 test-lab: .venv/.test-tools
-	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab -m "not big_lab and not all_faults"
+	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab -m "$(TESTS)"
 
 test-big-lab: .venv/.test-tools
 	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab -m "big_lab and not all_faults"
 
 # All fifty, of which test-big-lab runs five. SEED=N draws other moments.
 test-faults: .venv/.test-tools
-	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab/test_5_faults.py tests/lab/test_5_random_faults.py
+	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab/test_faults.py tests/lab/test_random_faults.py
 
 # The tests need bare guests, so this replaces a Vagrant lab that is up. After a failure it stays, to be looked at.
 test-vagrant: .venv/.test-tools vagrant-down vagrant-up
