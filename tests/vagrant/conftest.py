@@ -6,17 +6,18 @@ from vagrant_receiver import KEY, describe
 
 # These flows take about 120 MiB. A cgroup with a swappiness of 0 never swaps.
 LIMITED = "pps: 500, duration: 2, tuning: none, memory: 64m, config.flow: {prealloc: 400k, memcap: 1g}"
+# At 1,500 packets/s, an emulated receiver loses packets.
 TUNINGS_AND_LIMITS = f"""
 repetitions: 1
 matrix:
   include:
-    - {{pps: 1500, tuning: septun2, xdp: driver}}
-    - {{pps: 1500, tuning: septun2, xdp: soft}}
-    - {{pps: 1500, tuning: septun2, xdp: none, rss_key: driver}}
-    - {{pps: 1500, tuning: cpumap}}
-    - {{pps: 1500, tuning: septun1}}
-    - {{pps: 1500, tuning: balanced, capture_threads: 2}}
-    - {{pps: 1500, tuning: none, capture_threads: 2}}
+    - {{pps: 1000, tuning: septun2, xdp: driver}}
+    - {{pps: 1000, tuning: septun2, xdp: soft}}
+    - {{pps: 1000, tuning: septun2, xdp: none, rss_key: driver}}
+    - {{pps: 1000, tuning: cpumap}}
+    - {{pps: 1000, tuning: septun1}}
+    - {{pps: 1000, tuning: balanced, capture_threads: 2}}
+    - {{pps: 1000, tuning: none, capture_threads: 2}}
     - {{setup: bare, swappiness: 0, {LIMITED}}}
     - {{setup: docker, swappiness: 0, {LIMITED}}}
     - {{setup: docker_macvtap, swappiness: 100, cpus: 1-2, {LIMITED}}}

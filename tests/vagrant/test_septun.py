@@ -58,7 +58,7 @@ def test_mark_one_spreads_one_queue_over_pinned_workers(run):
 
 
 def test_a_profile_leaves_nothing_behind(provisioned, run):
-    (row,) = run.valid(tuning="none", pps=1500)
+    (row,) = run.valid(tuning="none", pps=1000)
     assert (row["decoded"], row["bypassed"], row["alerts"]) == (20000, 0, 40)
     assert run.seen["receiver"] == provisioned
     assert run.seen["receiver"]["xdp"] == []
