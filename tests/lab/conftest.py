@@ -1,5 +1,8 @@
 """Each test finds the lab provisioned, and leaves it so. A sweep runs once, however many tests read it."""
 
+import fcntl
+import os
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -7,6 +10,14 @@ from labs import ROOT, Lab
 
 HOSTS = ("receiver", "sender")
 STATE = "dpkg-query -W; ip -o link; ls /opt /var/lib /etc/systemd/system"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """Trials wait for the end of the work that tests/overlap runs beside the lab, since it would void them."""
+    if "IDLE_WORK" in os.environ and not item.get_closest_marker("no_trial"):
+        with Path(os.environ["IDLE_WORK"]).open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH)
 
 
 @pytest.fixture(scope="session")
