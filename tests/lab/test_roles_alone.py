@@ -64,6 +64,8 @@ def seen(lab, folder):
     (folder / "hosts.yml").write_text(yaml.safe_dump({"theirs": inventory}))
     (folder / "odd.yml").write_text(f"odd: !unsafe |-\n  {ODD}\nodd_interface: !unsafe |-\n  {ODD_INTERFACE}\n")
     lab.ssh(lab.sender, f"ip link add {shlex.quote(ODD_INTERFACE)} type veth peer name spare; touch {BACKPORTS}")
+    # Another test may have had real filters installed.
+    lab.ssh(lab.receiver, "rm -rf /opt/suribench/ebpf")
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(partial(play, folder), hosts))
     seen = SimpleNamespace(
