@@ -5,6 +5,8 @@ import json
 import pytest
 from labs import table
 
+pytestmark = pytest.mark.big_lab
+
 MATRIX = """
 repetitions: 1
 matrix:

@@ -3,6 +3,8 @@
 import pytest
 from labs import table, wait_for
 
+pytestmark = pytest.mark.big_lab
+
 # The range ends where any machine keeps up, so the answer does not depend on its speed.
 MATRIX = """
 search: {min_pps: 1k, max_pps: 4k, resolution: 20%, probe_s: 2}

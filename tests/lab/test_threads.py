@@ -3,6 +3,8 @@
 import pytest
 from labs import ROOT
 
+pytestmark = pytest.mark.big_lab
+
 
 @pytest.fixture(scope="session")
 def threads(lab, tmp_path_factory):
