@@ -100,7 +100,7 @@ def _upgrade(trial: Trial) -> None:
     elif trial.reason.startswith("The sender missed the rate"):
         trial.cause = "sender_rate"
     if "nic_ring" in trial.factors:
-        trial.in_force["nic_ring"], trial.factors["nic_ring"] = trial.factors["nic_ring"], None
+        trial.in_force["nic_ring"] = trial.factors.pop("nic_ring")
 
 
 def _check_together(trials: dict[Path, Trial]) -> None:

@@ -36,7 +36,7 @@ def run(lab, second_kernel, tmp_path_factory):
 
 def test_a_sweep_finds_provisioning_done(run):
     before_trials, found, __ = run.output.partition("Results in")
-    assert found and not re.search("Apply the profile|Reboot|Install", before_trials)
+    assert found and not re.search("Apply the tuning|Reboot|Install", before_trials)
 
 
 def test_every_boot_measures_with_a_closed_ledger(run):

@@ -50,7 +50,8 @@ class Design:
 
     def cell_with(self, factors: Factors) -> FittedCell:
         """The fitted cell that the plan's cell with these factors became."""
-        return self.cells[self.became[cell_id(factors)]]
+        place = self.plan.added.get(cell_id(factors))
+        return self.cells[self.became[cell_id(factors if place is None else self.plan.matrix.cells[place].factors)]]
 
 
 def fit(plan: Plan, earlier: Design, render: Render) -> Design:

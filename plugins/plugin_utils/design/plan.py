@@ -10,7 +10,7 @@ from typing import Any
 
 from ...module_utils.order import Stream
 from ..matrix.expand import MatrixCell
-from ..matrix.factors import CONFIG, FILE_FACTORS, RATES, Factors, complete
+from ..matrix.factors import CONFIG, FILE_FACTORS, RATES, Factors, cell_id
 from ..matrix.file import Matrix
 from ..suricata.builds import resolve_build
 from ..suricata.config.compose import own_filter
@@ -53,6 +53,8 @@ class Plan:
     needs_ebpf: bool
     # By trace and home_net.
     shifts: dict[tuple[str, str], AddressShift] = field(default_factory=dict)
+    # From the id of the factors that a campaign gave to the place of their cell in the matrix.
+    added: dict[str, int] = field(default_factory=dict)
 
     def used(self, factor: str) -> list[Any]:
         return list(dict.fromkeys(cell.factors[factor] for cell in self.matrix.cells if cell.factors[factor]))
@@ -89,8 +91,8 @@ class Plan:
         return replay.canaries, replay.canaries_at_most
 
     def with_cells(self, added: list[Factors]) -> Plan:
-        cells = [*self.matrix.cells, *(MatrixCell(complete(factors), 1) for factors in added)]
-        return make_plan(replace(self.matrix, cells=cells), self.site)
+        places = {cell_id(factors): place for place, factors in enumerate(added, len(self.matrix.cells))}
+        return replace(make_plan(self.matrix.with_cells(added), self.site), added=self.added | places)
 
     def named_networks(self) -> list[str]:
         """The networks that any cell's rules or configuration tell apart."""

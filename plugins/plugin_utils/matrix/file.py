@@ -18,7 +18,7 @@ from .. import plain_yaml
 from ..errors import InputError
 from ..suricata.config.sensor import Sensor, read_sensor
 from .expand import Include, MatrixCell, expand
-from .factors import CONFIG, FACTORS, FILE_FACTORS, Factors, factor_name, factor_value
+from .factors import CONFIG, FACTORS, FILE_FACTORS, Factors, complete, factor_name, factor_value
 from .repetitions import min_notes, read_repetitions
 from .values import Value
 
@@ -49,6 +49,15 @@ class Matrix:
         if label not in (*self.sensors, *FILE_FACTORS["base_config"]) and (path := self._found(label)):
             self.sensors[label] = read_sensor(label, path)
         return self.sensors[label].factors(named) if label in self.sensors else {}
+
+    def with_cells(self, added: list[Factors]) -> Matrix:
+        """Return a matrix that also has these cells. A value that is new to it is read as if the file had it."""
+        matrix, known = replace(self, sensors=dict(self.sensors)), {i for c in self.cells for i in c.factors.items()}
+        typed = [
+            {name: v if v is None or (name, v) in known else factor_value(factor_name(name), str(v)) for name, v in f.items()}
+            for f in added
+        ]
+        return replace(matrix, cells=[*self.cells, *(MatrixCell(complete(matrix.inherited(f) | f), 1) for f in typed)])
 
     def file(self, factor: str, label: str) -> Path:
         """The file that a factor's value names."""

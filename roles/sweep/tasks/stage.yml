@@ -9,7 +9,11 @@
     - name: Describe the host
       suribench.lab.host_info:
         nics: "{{ __sweep_host.nics }}"
-      register: __sweep_described
+      register: __sweep_description
+
+    - name: Keep the description, which a skipped task would replace
+      ansible.builtin.set_fact:
+        __sweep_described: "{{ __sweep_description }}"
 
 - name: Stage the cells for the receiver's pair
   when: __sweep_host.side == 'receiver'

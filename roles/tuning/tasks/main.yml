@@ -21,7 +21,7 @@
 - name: Tune the host
   when: __tuning_plannable
   block:
-    - name: Apply the profile
+    - name: Apply the tuning
       suribench.lab.host_tuning:
         wanted: "{{ __tuning_plan.host }}"
         mtu: "{{ tuning_mtu or omit }}"

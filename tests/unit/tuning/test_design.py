@@ -97,3 +97,16 @@ def test_an_added_cell_joins_a_new_design_and_changes_no_finished_one(design, gr
     assert list(after.cells.values()) == [first, added] and only(before) is first and len(before.configs) == 1
     assert "ring-size: 9000" in after.configs[added.engine["config"]]
     assert {added.engine["config_test"], first.engine["config_test"]} <= after.tests.keys()
+
+
+def test_an_added_cell_is_read_as_one_of_the_file_would_be(design, grow, tmp_path):
+    (tmp_path / "mine.yaml").write_text("%YAML 1.1\n---\nvars: {}\noutputs: []\nmax-pending-packets: 12345\n")
+    before = design("8.0.4", "pps: 1k")
+    typed = before.plan.matrix.cells[0].factors
+    own, single = typed | {"base_config": "mine.yaml"}, typed | {"runmode": "Single"}
+    after = grow(before, own, single)
+    assert "12345" in after.configs[after.cell_with(own).engine["config"]] and not before.plan.matrix.sensors
+    assert after.cell_with(single).factors["capture_threads"] == 1
+    for wrong, message in (({"ring_size": 4096}, "is no factor"), ({"runmode": "worker"}, "cannot be 'worker'")):
+        with pytest.raises(InputError, match=message):
+            grow(before, typed | wrong)
