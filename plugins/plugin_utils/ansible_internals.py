@@ -10,6 +10,7 @@ import multiprocessing
 import sys
 from collections.abc import Mapping
 from configparser import ConfigParser
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,11 @@ def connection_defaults(variables: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: value for name, setting, scope, value in candidates if is_unset(setting, variables=variables, **scope)
     }
+
+
+def ppa_server() -> str:
+    """Ansible's default, which deb822_repository does not offer."""
+    return str(import_module("ansible.modules.apt_repository").UbuntuSourcesList.PPA_URI)
 
 
 def poll_as_shipped() -> None:

@@ -32,6 +32,6 @@ argument_specs:
         description: The C(tarball) and C(checksum) of C(pcre) and C(libbpf), which releases before 7 are compiled with.
         type: dict
   restore:
-    short_description: Take the PPAs that builds came from out of apt's sources
+    short_description: Take the PPAs that builds came from, and their keys, out of apt's sources
     description: The builds stay, and so do PPAs that the host had before.
     options: {}

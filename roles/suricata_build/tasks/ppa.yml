@@ -21,7 +21,22 @@
 
     - name: Install what adding a PPA needs
       suribench.lab.apt_packages:
-        names: [ca-certificates, dirmngr, gnupg, python3-apt]
+        names: [ca-certificates, python3-debian]
+
+    - name: Ask Launchpad which key signs the PPA
+      ansible.builtin.uri:
+        url: "{{ __suricata_build_launchpad }}/~{{ __suricata_build_item.ppa | replace('/', '/+archive/ubuntu/') }}"
+        headers: {Accept: application/json}
+      register: __suricata_build_archive
+      failed_when: false
+
+    - name: Refuse a PPA that has no key
+      ansible.builtin.fail:
+        msg: >-
+          Launchpad names no signing key for {{ __suricata_build_item.ppa }}, the PPA of the build
+          {{ __suricata_build_item.name }}. It answered: {{ __suricata_build_archive.msg }}.
+          Correct the name, or add the PPA to this host's apt sources yourself.
+      when: __suricata_build_archive.json.signing_key_fingerprint | default(none) is none
 
     - name: Keep the PPA out of the host's upgrades
       ansible.builtin.copy:
@@ -32,8 +47,11 @@
           Pin-Priority: 1
         mode: "0644"
 
-    - name: Add the PPA
-      ansible.builtin.apt_repository:
-        repo: ppa:{{ __suricata_build_item.ppa }}
-        filename: suribench-{{ __suricata_build_item.origin }}
-        update_cache: false
+    - name: Add the PPA, and trust its key for nothing else
+      ansible.builtin.deb822_repository:
+        name: suribench-{{ __suricata_build_item.origin }}
+        uris: "{{ __suricata_build_ppa_address }}"
+        suites: "{{ ansible_facts.distribution_release }}"
+        components: main
+        signed_by: "{{ __suricata_build_keyserver }}/pks/lookup?op=get&options=mr&search=0x\
+          {{ __suricata_build_archive.json.signing_key_fingerprint }}"

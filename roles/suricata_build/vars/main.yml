@@ -13,3 +13,6 @@ __suricata_build_filters_archive: "{{ __suricata_build_cache }}/ebpf-{{ __surica
 # Zig's makers publish it for pip, with a clang inside: no root, and the same filters on every controller.
 __suricata_build_zig_version: 0.15.2
 __suricata_build_zig: "{{ __suricata_build_cache }}/zig-{{ __suricata_build_zig_version }}"
+__suricata_build_ppa_address: "{{ lookup('suribench.lab.ppa_address', __suricata_build_item.ppa) }}"
+__suricata_build_launchpad: https://api.launchpad.net/1.0
+__suricata_build_keyserver: https://keyserver.ubuntu.com
