@@ -52,7 +52,7 @@ test-big-lab: .venv/.test-tools
 test-faults: .venv/.test-tools
 	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab/test_faults.py tests/lab/test_random_faults.py
 
-# The tests need bare guests, so this replaces a Vagrant lab that is up. After a failure it stays, to be looked at.
+# The tests need fresh guests, so this replaces a Vagrant lab that is up. After a failure it stays, to be looked at.
 test-vagrant: .venv/.test-tools vagrant-down vagrant-up
 	$(WITH_PASSWORD) $(BIN)/pytest -q --exitfirst tests/vagrant
 	$(MAKE) vagrant-down

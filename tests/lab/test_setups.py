@@ -46,7 +46,12 @@ def run(lab, tmp_path_factory):
     assert leftovers(lab) == []
     assert lab.ssh("receiver", NETWORK) == network
     lab.ssh("receiver", "ip link delete docker0")
+    run.seen["services"] = lab.ssh("receiver", "systemctl is-enabled docker docker.socket containerd", check=False)
     return run
+
+
+def test_installing_docker_enables_no_service(run):
+    assert run.seen["services"].split() == ["disabled"] * 3
 
 
 def test_every_setup_decodes_and_alerts_alike(run):

@@ -26,7 +26,7 @@ matrix:
 
 @pytest.fixture(scope="session")
 def lab():
-    """The Vagrant lab, which `make test-vagrant` starts bare. A kernel argument makes provisioning reboot."""
+    """The Vagrant lab, which `make test-vagrant` starts afresh. A kernel argument makes provisioning reboot."""
     balanced = {"cluster_type": "cluster_ebpf", "ebpf_filter": "bypass_filter.bpf"}
     variables = {
         "tuning_profiles": {"balanced": balanced},

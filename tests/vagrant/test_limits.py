@@ -16,11 +16,7 @@ def test_with_swap_the_engine_lives_within_the_same_limit(run):
     assert run.seen["receiver"]["swappiness"] == ["60"]
 
 
-def test_installing_docker_changes_no_firewall_and_starts_nothing(run, lab):
-    assert (
-        lab.ssh(lab.receiver, "systemctl is-enabled docker docker.socket containerd", check=False).split()
-        == ["disabled"] * 3
-    )
+def test_docker_changes_no_firewall_and_leaves_no_bridge(run, lab):
     assert lab.ssh(
         lab.receiver, "iptables-save | grep -c '^-A'; ls /sys/class/net | grep -c docker", check=False
     ).split() == ["0", "0"]

@@ -5,3 +5,4 @@ vagrant_lab_receiver_memory: 3072
 vagrant_lab_sender_cpus: 2
 vagrant_lab_sender_memory: 1024
 vagrant_lab_extra_mirrors: []
+vagrant_lab_extra_packages: []

@@ -21,6 +21,11 @@ argument_specs:
         elements: str
         default: []
         description: Each C(host:port) that apt may reach besides the box's own mirrors, such as a PPA's.
+      vagrant_lab_extra_packages:
+        type: list
+        elements: str
+        default: []
+        description: Debian packages to put into the local box, which spares emulated guests their installation.
   down:
     short_description: Remove the Vagrant lab
     description: Ends the guests and deletes their disks and keys. Cached images and boxes stay.

@@ -57,7 +57,8 @@ __vagrant_lab_tools:
   - vagrant
   - vagrant-libvirt
 
-__vagrant_lab_box_packages:
+__vagrant_lab_box_packages: "{{ __vagrant_lab_bare_box + [vagrant_lab_extra_packages] | flatten }}"
+__vagrant_lab_bare_box:
   - dbus
   - grub-pc-bin
   - grub2-common
