@@ -54,7 +54,10 @@ class Matrix:
         """Return a matrix that also has these cells. A value that is new to it is read as if the file had it."""
         matrix, known = replace(self, sensors=dict(self.sensors)), {i for c in self.cells for i in c.factors.items()}
         typed = [
-            {name: v if v is None or (name, v) in known else factor_value(factor_name(name), str(v)) for name, v in f.items()}
+            {
+                name: v if v is None or (name, v) in known else factor_value(factor_name(name), str(v))
+                for name, v in f.items()
+            }
             for f in added
         ]
         return replace(matrix, cells=[*self.cells, *(MatrixCell(complete(matrix.inherited(f) | f), 1) for f in typed)])
