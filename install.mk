@@ -3,11 +3,10 @@
 .PHONY: test-install test-sanity
 
 # NEWEST_PYTHON names the Python for the newest ansible-core, where tests/install/find-python finds none.
-# PYTEST_ARGS go to pytest, as in: make test-install PYTEST_ARGS="-k doc"
 test-install: .venv/.test-tools
 	@command -v git >/dev/null || { $(APT_INSTALL) git; }
 	python=$${NEWEST_PYTHON:-$$(tests/install/find-python)} && \
-		$(WITH_PASSWORD) NEWEST_PYTHON=$$python $(BIN)/pytest -q tests/install $(PYTEST_ARGS)
+		$(WITH_PASSWORD) NEWEST_PYTHON=$$python $(BIN)/pytest -q tests/install
 
 test-sanity: .venv/.installed
 	@command -v git >/dev/null && command -v shellcheck >/dev/null || { $(APT_INSTALL) git shellcheck; }

@@ -1,3 +1,4 @@
+import fcntl
 import os
 import subprocess
 from pathlib import Path
@@ -7,7 +8,7 @@ import pytest
 
 SHARED_DATA = Path(os.environ.get("REFERENCE_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 
-# Beside a lab the tests run at idle priority, so the time that an example takes says nothing.
+# Beside a lab the tests share the cores, so the time that an example takes says nothing.
 hypothesis.settings.register_profile("untimed", deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow])
 hypothesis.settings.load_profile("untimed")
 
@@ -30,7 +31,15 @@ def shared_data(tmp_path_factory):
 
 def pytest_collection_modifyitems(items):
     """This order only saves time. Other work ends before the trials begin, and no lab is set up twice."""
-    items.sort(key=lambda item: ("is_last" in item.fixturenames, not item.get_closest_marker("no_trial")))
+    items.sort(key=lambda item: ("is_last" in item.fixturenames, not item.get_closest_marker("shares_machine")))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """A test that measures waits for the end of the work that tests/overlap runs beside the lab."""
+    if "SIDE_WORK" in os.environ and not item.get_closest_marker("shares_machine"):
+        with Path(os.environ["SIDE_WORK"]).open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH)
 
 
 @pytest.fixture

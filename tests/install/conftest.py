@@ -1,18 +1,15 @@
-import json
 import os
 import shlex
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
 from installs import Install, make_venv, run
-from labs import ROOT, Run
+from labs import ROOT
 
 OLDEST_BIN = Path(sys.executable).parent
 # This installs the last commit, without what is uncommitted.
 GIT_URL = f"git+file://{ROOT}"
-NEWEST = ROOT / ".venv/newest"
 
 
 @pytest.fixture(scope="session")
@@ -33,29 +30,20 @@ def git_oldest(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def first_run():
-    """The newest Ansible in a Python that has nothing else, and what a sweep says to that. Its advice is then taken.
-
-    The install is kept until the commit or the requirements change, since CI runs these tests in two parts.
-    """
-    python, requirements = os.environ["NEWEST_PYTHON"], Path(__file__).with_name("requirements.txt")
-    commit = run("git", "rev-parse", "HEAD", cwd=ROOT).succeeded().output
-    made_of = [python, commit, requirements.read_text(), (ROOT / "requirements.txt").read_text()]
-    note = NEWEST / "first-run.json"
-    if not note.exists() or json.loads(note.read_text())["made_of"] != made_of:
-        shutil.rmtree(NEWEST, ignore_errors=True)
-        (NEWEST / "home").mkdir(parents=True)
-        bin = make_venv(python, NEWEST / "venv", "--requirement", requirements)
-        refusal = Install.of(GIT_URL, bin, NEWEST / "home").play("sweep")
-        advice = shlex.split(refusal.error.partition("Run: ")[2])
-        run(*advice, "--no-compile", "--constraint", ROOT / "requirements.txt", cwd=NEWEST).succeeded()
-        note.write_text(json.dumps({"made_of": made_of, "refusal": [refusal.status, refusal.output]}))
-    return Install(NEWEST / "venv/bin", NEWEST / "home"), Run(*json.loads(note.read_text())["refusal"])
+def first_run(tmp_path_factory):
+    """The newest Ansible in a Python that has nothing else, and what a sweep says to that."""
+    venv, requirements = tmp_path_factory.mktemp("newest") / "venv", Path(__file__).with_name("requirements.txt")
+    bin = make_venv(os.environ["NEWEST_PYTHON"], venv, "--requirement", requirements)
+    install = Install.of(GIT_URL, bin, tmp_path_factory.mktemp("git-newest"))
+    return install, install.play("sweep")
 
 
 @pytest.fixture(scope="session")
 def git_newest(first_run):
-    return first_run[0]
+    install, refusal = first_run
+    advice = shlex.split(refusal.error.partition("Run: ")[2])
+    run(*advice, "--no-compile", "--constraint", ROOT / "requirements.txt", cwd=install.home).succeeded()
+    return install
 
 
 @pytest.fixture(scope="session")

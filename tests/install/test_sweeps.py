@@ -27,7 +27,7 @@ def no_lab_remains(git_newest):
 @pytest.mark.parametrize("install", ["git_newest", "tarball_oldest"], indirect=True)
 def test_a_sweep_measures_and_reports_in_the_current_folder(install, tmp_path):
     (tmp_path / "tiny.yml").write_text(MATRIX)
-    run = without_warnings(install.play("sweep", "-e", "matrix=tiny.yml", cwd=tmp_path))
+    run = without_warnings(install.play("sweep", "-e", "matrix=tiny.yml sweep_lost_time_tolerance=1", cwd=tmp_path))
 
     [report] = tmp_path.glob("results/*/report.html")
     [trial] = replace(run, results=report.parent).valid()

@@ -1,29 +1,27 @@
 """Each test finds the lab provisioned, and leaves it so. A sweep runs once, however many tests read it."""
 
-import fcntl
-import os
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from labs import ROOT, Lab
 
 HOSTS = ("receiver", "sender")
+VARIABLES = {"embedded_lab_name": "test"}
 STATE = "dpkg-query -W; ip -o link; ls /opt /var/lib /etc/systemd/system"
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
-    """Trials wait for the end of the work that tests/overlap runs beside the lab, since it would void them."""
-    if "IDLE_WORK" in os.environ and not item.get_closest_marker("no_trial"):
-        with Path(os.environ["IDLE_WORK"]).open() as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH)
+    """Lost time voids no trial of a test that asks only for counts."""
+    VARIABLES.pop("sweep_lost_time_tolerance", None)
+    if item.get_closest_marker("shares_machine"):
+        VARIABLES["sweep_lost_time_tolerance"] = 1
 
 
 @pytest.fixture(scope="session")
 def making():
     """Make a lab of the tests' own, which leaves the user's alone, and note what can be seen only on the way."""
-    lab = Lab("test", ROOT / "inventory", *HOSTS, {"embedded_lab_name": "test"})
+    lab = Lab("test", ROOT / "inventory", *HOSTS, VARIABLES)
     if lab.access.parent.exists():
         lab.play("playbooks/lab_down.yml").succeeded()
     try:

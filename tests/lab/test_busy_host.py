@@ -47,7 +47,7 @@ def test_a_machine_that_stays_busy_ends_the_run_without_a_verdict(lab, nothing_u
     assert lab.leftovers("receiver") + lab.leftovers("sender") == []
 
 
-@pytest.mark.no_trial
+@pytest.mark.shares_machine
 def test_apts_daily_job_is_skipped_only_while_a_claim_is_fresh(lab):
     claim = "/var/lib/suribench/claim.json"
     try:

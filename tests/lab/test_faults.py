@@ -34,6 +34,7 @@ BUSY_LOOPS = "for _ in $(seq $((3 * $(nproc)))); do setsid timeout 1.2 sha256sum
 
 
 @pytest.mark.big_lab
+@pytest.mark.shares_machine
 def test_a_killed_sweep_resumes_and_does_not_mix_with_changed_rules(lab, nothing_unfetched, tmp_path):
     rules = tmp_path / "my.rules"
     rules.write_text('alert udp any any -> any 53 (msg:"DNS"; sid:1;)\n')
@@ -127,6 +128,7 @@ def test_foreign_frames_are_counted_apart(troubled):
 
 
 @pytest.mark.big_lab
+@pytest.mark.shares_machine
 def test_foreign_frames_that_outlast_the_traffic_leave_a_trial_valid(lab, tmp_path):
     (tmp_path / "matrix.yml").write_text("repetitions: 1\nmatrix: {capture_threads: 1, pps: 2k, duration: 2}")
     process = lab.start("sweep.yml", matrix=tmp_path / "matrix.yml", results=tmp_path / "results")
@@ -140,6 +142,7 @@ def test_foreign_frames_that_outlast_the_traffic_leave_a_trial_valid(lab, tmp_pa
 
 
 @pytest.mark.big_lab
+@pytest.mark.shares_machine
 def test_a_rate_that_the_sender_misses_is_invalid_and_retried_a_few_times(lab, tmp_path):
     run = lab.sweep(tmp_path, "repetitions: 1\nmatrix: {pps: 50M, loops: 5}", sweep_attempts=2)
     assert "No trial is valid" in run.error and (run.results / "report.html").exists()

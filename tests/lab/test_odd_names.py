@@ -9,6 +9,8 @@ import pytest
 from labs import ROOT
 from packet_samples import ethernet, ip, pcap
 
+pytestmark = pytest.mark.shares_machine
+
 ODD = """-é 日本 it's "so" $(touch odd-ran) `x`; {{ 6*7 }} {% x %} [a]* <b>"""
 PACKETS = 200
 RULE = 'alert udp any any -> any any (content:"hello"; sid:1;)\n'
@@ -50,13 +52,13 @@ def run(lab, tmp_path_factory):
 
 
 def test_each_form_of_the_rules_sees_the_whole_trace(run):
-    assert sorted((row["rules"], row["status"], row["decoded"], row["alerts"]) for row in run.trials) == sorted(
+    assert sorted((row["rules"], row["status"], row["decoded"], row["alerts"]) for row in run.valid()) == sorted(
         (f"'{rules}", "ok", PACKETS, PACKETS) for rules in RULES
     )
 
 
 def test_suricata_gets_the_settings_as_they_were_typed(run):
-    for row in run.trials:
+    for row in run.valid():
         first, *__ = (run.results / "trials" / row["trial"] / f"{ODD}.json").read_text().splitlines()
         assert json.loads(first)["host"] == ODD
 

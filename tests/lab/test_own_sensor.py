@@ -3,6 +3,8 @@
 import pytest
 from packet_samples import ethernet, ip, pcap
 
+pytestmark = pytest.mark.shares_machine
+
 SECRET = "swordfish-4711"
 OWN_FOLDERS = "/var/lib/suricata/data /var/log/own-sensor"
 FILES = {

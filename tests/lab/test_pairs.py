@@ -8,7 +8,7 @@ import pytest
 import yaml
 from labs import ROOT, Lab, Run, wait_for
 
-pytestmark = pytest.mark.big_lab
+pytestmark = [pytest.mark.big_lab, pytest.mark.shares_machine]
 
 LABS = Path("/var/lib/suribench-labs")
 NAME = "test-pairs"
@@ -26,7 +26,7 @@ def big_lab(lab, tmp_path_factory):
     inventory.update(receivers={"hosts": RECEIVERS}, senders={"hosts": SENDERS})
     file = tmp_path_factory.mktemp("inventory") / "hosts.yml"
     file.write_text(yaml.safe_dump(inventory))
-    big = Lab(NAME, file, "receiver", "sender", {"embedded_lab_name": NAME})
+    big = Lab(NAME, file, "receiver", "sender", {**lab.variables, "embedded_lab_name": NAME})
     if big.access.parent.exists():
         big.play("playbooks/lab_down.yml").succeeded()
     # Copies of provisioned hosts, and their keys, spare the test most of a lab's making.

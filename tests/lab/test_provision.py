@@ -2,7 +2,7 @@
 
 import pytest
 
-pytestmark = pytest.mark.no_trial
+pytestmark = pytest.mark.shares_machine
 
 HOSTS = ("receiver", "sender")
 

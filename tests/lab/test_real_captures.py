@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-pytestmark = pytest.mark.big_lab
+pytestmark = [pytest.mark.big_lab, pytest.mark.shares_machine]
 
 RULE = 'alert tcp $HOME_NET any -> $EXTERNAL_NET any (msg:"GET"; flow:established; content:"GET "; depth:4; sid:1;)\n'
 # tests/unit/test_trace.py shows that all the other formats are prepared to the same bytes as these.

@@ -8,7 +8,7 @@ import yaml
 from faults import HostDiskFull, Scene
 from labs import ROOT, wait_for
 
-pytestmark = pytest.mark.no_trial
+pytestmark = pytest.mark.shares_machine
 
 PROBE_FRAMES = 6
 

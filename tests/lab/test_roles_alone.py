@@ -14,7 +14,7 @@ import yaml
 from lab_privacy import assert_apart_from_this_machine, assert_keys_are_private
 from labs import PLAYBOOK, ROOT, Run
 
-pytestmark = pytest.mark.no_trial
+pytestmark = pytest.mark.shares_machine
 
 ODD = """Größe, "a" 'b' $(echo c) {{ 1 + 1 }} 5%"""
 ODD_INTERFACE = """é'"$(id){{1}}"""

@@ -88,6 +88,7 @@ def test_runtimes_and_the_guest_are_monitored_on_one_axis(run):
     assert "over bare metal" in (run.results / "report.html").read_text()
 
 
+@pytest.mark.shares_machine
 def test_a_container_is_gone_after_the_run_that_follows_a_killed_one(lab, tmp_path):
     (tmp_path / "matrix.yml").write_text("repetitions: 1\nmatrix: {setup: docker_macvtap, pps: 1000, duration: 20}")
     process = lab.start("sweep.yml", matrix=tmp_path / "matrix.yml", results=tmp_path / "results")
@@ -100,6 +101,7 @@ def test_a_container_is_gone_after_the_run_that_follows_a_killed_one(lab, tmp_pa
     assert leftovers(lab) == []
 
 
+@pytest.mark.shares_machine
 def test_cpuid_and_rdtsc_are_timed_in_each_setup(lab, tmp_path):
     lab.play("playbooks/rdtsc.yml", results=tmp_path).succeeded()
     cells = json.loads((tmp_path / "rdtsc-receiver.json").read_text())["cells"]
