@@ -25,7 +25,9 @@
 
 - name: Provision
   hosts: sweep_ready
-  <<: &on_hosts {gather_facts: false, become: true, environment: "{{ sweep_environment }}"}
+  gather_facts: false
+  become: true
+  environment: "{{ sweep_environment }}"
   strategy: ansible.builtin.free # noqa: run-once[play]
   tasks:
     - name: Run the role receiver or sender
@@ -34,7 +36,9 @@
 
 - name: Stage
   hosts: sweep_ready
-  <<: *on_hosts
+  gather_facts: false
+  become: true
+  environment: "{{ sweep_environment }}"
   any_errors_fatal: true
   tasks:
     - name: Fit the cells to the hosts, copy their files and prove the cables
@@ -44,7 +48,9 @@
 
 - name: Measure
   hosts: sweep_ready:&sweep_receivers
-  <<: *on_hosts
+  gather_facts: false
+  become: true
+  environment: "{{ sweep_environment }}"
   # Under `free`, each pair goes at its own pace, but the controller works harder even while it waits.
   strategy: "ansible.builtin.{{ 'free' if groups.sweep_receivers | default([]) | length > 1 else 'linear' }}"
   tasks:
@@ -60,7 +66,9 @@
 
 - name: Finish
   hosts: sweep_ready
-  <<: *on_hosts
+  gather_facts: false
+  become: true
+  environment: "{{ sweep_environment }}"
   tasks:
     - name: Put the receivers back on their own tuning, release the hosts, and write the report
       ansible.builtin.import_role: {name: suribench.lab.sweep, tasks_from: finish}

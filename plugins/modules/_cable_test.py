@@ -15,7 +15,7 @@ options:
   mtu: {description: The largest payload that the cable must carry., type: int, default: 1500}
 """
 
-EXAMPLES = "# See roles/sweep/tasks."
+EXAMPLES = "# fmt: text\nSee roles/sweep/tasks."
 RETURN = ""
 
 import contextlib

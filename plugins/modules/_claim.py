@@ -24,7 +24,7 @@ options:
   displaced: {description: The run that the action plugin has found to be over., type: str}
 """
 
-EXAMPLES = "# See playbooks/provision.yml."
+EXAMPLES = "# fmt: text\nSee playbooks/provision.yml."
 RETURN = ""
 
 import time

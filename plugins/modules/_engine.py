@@ -19,7 +19,7 @@ options:
     required: true
 """
 
-EXAMPLES = "# See roles/sweep/tasks/steps."
+EXAMPLES = "# fmt: text\nSee roles/sweep/tasks/steps."
 RETURN = ""
 
 from typing import Any

@@ -13,7 +13,7 @@ options:
   lookups: {description: "For each binary, settings to look for in it.", type: dict, default: {}}
 """
 
-EXAMPLES = "# See roles/sweep/tasks."
+EXAMPLES = "# fmt: text\nSee roles/sweep/tasks."
 RETURN = ""
 
 import json

@@ -18,7 +18,7 @@ options:
     required: true
 """
 
-EXAMPLES = "# See roles/docker_runtime/tasks."
+EXAMPLES = "# fmt: text\nSee roles/docker_runtime/tasks."
 RETURN = ""
 
 import shutil

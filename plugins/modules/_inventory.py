@@ -10,4 +10,4 @@ options:
   step: {description: Always V(check)., type: str}
 """
 
-EXAMPLES = "# See playbooks/inventory.yml."
+EXAMPLES = "# fmt: text\nSee playbooks/inventory.yml."

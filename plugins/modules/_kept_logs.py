@@ -12,7 +12,7 @@ options:
   state: {description: What becomes of the logs., type: str, choices: [fetched, absent], required: true}
 """
 
-EXAMPLES = "# See roles/sweep/tasks."
+EXAMPLES = "# fmt: text\nSee roles/sweep/tasks."
 RETURN = ""
 
 from typing import Any, Mapping

@@ -13,7 +13,7 @@ options:
   log_bytes: {description: The room that a trial's logs need., type: int, default: 0}
 """
 
-EXAMPLES = "# See roles/sweep/tasks."
+EXAMPLES = "# fmt: text\nSee roles/sweep/tasks."
 RETURN = ""
 
 from pathlib import Path

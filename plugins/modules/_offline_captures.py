@@ -11,7 +11,7 @@ options:
   captures: {description: The C(file) of each cell's traffic., type: list, elements: dict, required: true}
 """
 
-EXAMPLES = "# See roles/sweep/tasks."
+EXAMPLES = "# fmt: text\nSee roles/sweep/tasks."
 RETURN = ""
 
 import os

@@ -9,7 +9,7 @@ author: The suribench maintainers (!UNKNOWN)
 extends_documentation_fragment: [suribench.lab.private]
 """
 
-EXAMPLES = "# See roles/profilers/tasks."
+EXAMPLES = "# fmt: text\nSee roles/profilers/tasks."
 RETURN = ""
 
 from ansible.module_utils.basic import AnsibleModule

@@ -10,4 +10,4 @@ options:
   step: {description: The method of the action plugin to call. Its parameters are the other options., type: str}
 """
 
-EXAMPLES = "# See roles/sweep/tasks."
+EXAMPLES = "# fmt: text\nSee roles/sweep/tasks."

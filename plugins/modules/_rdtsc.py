@@ -9,7 +9,7 @@ author: The suribench maintainers (!UNKNOWN)
 extends_documentation_fragment: [suribench.lab.private, suribench.lab.private.order]
 """
 
-EXAMPLES = "# See roles/sweep/tasks."
+EXAMPLES = "# fmt: text\nSee roles/sweep/tasks."
 RETURN = ""
 
 import inspect

@@ -19,7 +19,7 @@ options:
   share: {description: "Of several senders, this one's place in the order's C(shares).", type: int, default: 0}
 """
 
-EXAMPLES = "# See roles/sweep/tasks/steps."
+EXAMPLES = "# fmt: text\nSee roles/sweep/tasks/steps."
 RETURN = ""
 
 import os

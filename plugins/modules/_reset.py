@@ -12,7 +12,7 @@ options:
   interfaces: {description: Its test interfaces., type: list, elements: str, default: []}
 """
 
-EXAMPLES = "# See roles/sweep/tasks."
+EXAMPLES = "# fmt: text\nSee roles/sweep/tasks."
 RETURN = ""
 
 from ansible.module_utils.basic import AnsibleModule

@@ -1,7 +1,10 @@
 ---
-- name: Time cpuid and rdtsc
-  ansible.builtin.include_role: {name: suribench.lab.sweep, tasks_from: search}
+- name: Open the results
+  ansible.builtin.import_tasks: open.yml
   vars: {sweep_campaign: rdtsc}
+
+- name: Time cpuid and rdtsc
+  ansible.builtin.include_role: {name: suribench.lab.sweep}
 
 - name: Release the senders
   suribench.lab._claim: {state: released}
