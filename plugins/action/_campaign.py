@@ -19,9 +19,12 @@ from ..plugin_utils.results.folder import Choice
 from ..plugin_utils.state import DESIGN, KEPT_LOGS, PLAN, PROVENANCE, RUN
 
 # A waiting task cannot see a host fail, so it returns now and then: after this long, or this share of its wait so far.
-PATIENCE_S, PATIENCE_SHARE, POLL_S = 1, 0.1, 0.02
+PATIENCE_S = 1
+PATIENCE_SHARE = 0.1
+POLL_S = 0.02
 # roles/sweep/tasks/main.yml explains why turns come in batches.
-FIRST_TURNS, MOST_TURNS = 8, 500
+FIRST_TURNS = 8
+MOST_TURNS = 500
 
 
 class ActionModule(ControllerAction):

@@ -25,7 +25,8 @@ from ..plugin_utils.results.likeness import require_one_tuning
 from ..plugin_utils.state import DESIGN, KEPT_LOGS, MATRIX, PLAN, PROVENANCE
 from ..plugin_utils.suricata.vetting import lookups, vet
 
-REJECTED_RULES_SHOWN, WIDEST = 5, 48
+REJECTED_RULES_SHOWN = 5
+WIDEST = 48
 
 
 class ActionModule(ControllerAction):
