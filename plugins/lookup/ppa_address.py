@@ -6,6 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = """
 name: ppa_address
 short_description: Name the address at which apt finds a PPA
+description: Gives the address that a deb822 source needs for each PPA.
 author: The suribench maintainers (!UNKNOWN)
 options:
   _terms: {description: "Each PPA, as C(OWNER/NAME).", type: list, elements: str, required: true}

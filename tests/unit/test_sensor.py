@@ -88,7 +88,7 @@ def fit(facts, tmp_path, tmp_path_factory):
         plan = make_plan(read_matrix(tmp_path / "m.yml"), site)
         hosts = Hosts("r", ["s"], {"r": facts, "s": facts}, {"package": BUILD}, {}, False, False, [])
         design = fit_plan(plan, Design(plan, hosts), template().render)
-        (cell,) = design.cells.values()
+        cell = next(iter(design.cells.values()))
         record = provenance.describe(design, defaultdict(EngineReport))
         return SimpleNamespace(
             plan=plan,
