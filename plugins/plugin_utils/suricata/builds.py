@@ -17,7 +17,7 @@ from ..errors import InputError
 ROOT = "/opt/suribench"
 RELEASE_URL = "https://www.openinfosecfoundation.org/download/suricata-{}.tar.gz"
 RELEASES = {
-    "3.0.1": "md5:c5c8e5846b54546257954f3c759d9675",
+    "3.0.1": "sha256:74c685f8da51b3f038a7b8185bdbed274aca25daf64ac7ea01eea60636727f26",
     "3.2.1": "sha256:0e0b0cf49016804bb2fb1fc4327341617e76a67902f4e03e0ef6d16c1d7d3994",
     "4.1.9": "sha256:3440cd1065b1b3999dc101a37c49321fab2791b38f16e2f7fe27369dd007eea7",
     "6.0.20": "sha256:c1515754924b618914fcb3cb98873af49996b920f2389a1998f89604f227a807",

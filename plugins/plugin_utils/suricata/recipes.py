@@ -78,8 +78,8 @@ def _add_release(recipe: Recipe, source: Source) -> None:
         # Linux 5.2 moved SIOCGSTAMP to this header.
         recipe.cflags += ["-include", "linux/sockios.h"]
         recipe.configure.append("--disable-rust")
-    # The Python tools play no part in a trial, and older ones need distutils. 3.0 has no option for that.
-    recipe.configure.append("--disable-python" if source.version >= (3, 1) else "ac_cv_path_HAVE_PYTHON_CONFIG=no")
+    # The Python tools play no part in a trial, and older ones need distutils.
+    recipe.configure.append("--disable-python")
     if source.version < (8, 0) and not source.bundles_libhtp:
         recipe.packages.append("libhtp-dev")
         recipe.configure.append("--enable-non-bundled-htp")
