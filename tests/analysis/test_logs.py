@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -239,3 +240,13 @@ def test_a_log_that_was_cut_between_two_records_shows_no_loss(tmp_path, uptimes,
     (tmp_path / "eve.json").write_text("".join(eve_record(t, counters(min(t, 24) * 25)) for t in uptimes))
     (tmp_path / "tcpreplay.log").write_text(replay_log(1000))
     assert trial_from_logs(tmp_path, "", {}).measures["loss_percent"] == loss
+
+
+@pytest.mark.parametrize("totals", [counters(1000), {}])
+def test_workers_that_3_0_gives_one_name_stay_apart(tmp_path, totals):
+    workers = {f"AFPacketenp65s0f0{n}": counters(100 * n) for n in range(1, 5)}
+    text = re.sub(r"(AFPacketenp65s0)f0\d", r"\1", stats_record(5, totals, workers))
+    found = read(tmp_path, "stats.log", text)
+    assert [thread.packets for thread in found.threads] == [100, 200, 300, 400]
+    assert len({thread.name for thread in found.threads}) == 4
+    assert (found.totals["decoder.pkts"], found.progress[5]) == (1000, (1000, 1000, 0))

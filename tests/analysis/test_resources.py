@@ -1,5 +1,5 @@
 import pytest
-from ansible_collections.suribench.lab.analysis.suribench.record import Trial
+from ansible_collections.suribench.lab.analysis.suribench.record import Thread, Trial
 from ansible_collections.suribench.lab.plugins.plugin_utils.judge import faults, resources
 
 
@@ -34,6 +34,23 @@ def test_a_guest_whose_clock_is_off_and_fast_lands_on_the_receivers_axis():
     # QEMU holds the engine, which must not count twice.
     expected = {"cpu_percent": 50, "runtime_cpu_percent": 90, "setup_cpu_percent": 90, "setup_memory_mib": 420}
     assert trial.measures.items() >= expected.items()
+
+
+@pytest.mark.parametrize(
+    ("logged", "in_kernel"),
+    [
+        (["AFPacketenp65s0", "AFPacketenp65s0 (2)"], ["AFPacketenp65s0"] * 2),
+        (["W#01-enp65s0f0np0", "W#02-enp65s0f0np0"], ["W#01-enp6..0np0", "W#02-enp6..0np0"]),
+        (["W#01-enp65s0f0np0", "W#01-enp66s0f0np0"], ["W#01-enp6..0np0"] * 2),
+    ],
+)
+def test_each_thread_keeps_its_own_cpu_on_an_interface_with_a_long_name(logged, in_kernel):
+    samples = window([0, 1], [0, 1])
+    for sample, ticks in zip(samples.samples, ([0, 0], [90, 10]), strict=True):
+        sample["processes"][0]["threads"] = {str(n): {"name": in_kernel[n], "ticks": ticks[n]} for n in range(2)}
+    trial = Trial("x", {}, threads=[Thread(logged[0], 900), Thread(logged[1], 100)])
+    resources.add_receiver(trial, samples, None, shared_kernel=True)
+    assert trial.threads == [Thread(logged[0], 900, 90), Thread(logged[1], 100, 10)]
 
 
 def test_a_containers_cost_is_the_engines_and_the_runtimes():

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from ..thread_names import distinct_name
 from .files import LOST_END, read_pieces
 from .records import PROGRESS, TOTAL, Record, Table
 
@@ -54,12 +55,17 @@ def _uptime(block: bytes) -> int | None:
 
 
 def _total(rows: list[tuple[bytes, bytes]]) -> int:
-    values = {thread.strip().decode(errors="replace"): int(value) for thread, value in rows}
-    return values.get(TOTAL, sum(values.values()))
+    totals = [int(value) for thread, value in rows if thread.strip() == TOTAL.encode()]
+    return totals[-1] if totals else sum(int(value) for __, value in rows)
 
 
 def _table(block: bytes) -> Table:
     table: Table = {}
-    for name, thread, value in ROW.findall(block):
-        table.setdefault(thread.strip().decode(errors="replace"), {})[name.decode()] = int(value)
+    # 3.0 cuts a thread's name to 15 characters, so that only a counter which comes again shows the next thread.
+    current: dict[str, str] = {}
+    for counter, label, value in ROW.findall(block):
+        name, thread = counter.decode(), label.strip().decode(errors="replace")
+        if thread not in current or (thread != TOTAL and name in table[current[thread]]):
+            current[thread] = distinct_name(thread, table)
+        table.setdefault(current[thread], {})[name] = int(value)
     return table

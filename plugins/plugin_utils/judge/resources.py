@@ -11,6 +11,7 @@ from typing import Any
 
 from ....analysis.suribench.profile_file import PACKET_THREADS
 from ....analysis.suribench.record import Series, Thread, Trial
+from ....analysis.suribench.thread_names import distinct_name, is_known_as
 
 Sample = dict[str, Any]
 
@@ -148,14 +149,17 @@ def _cable_packets(sample: Sample) -> float:
 
 def _add_threads(trial: Trial, window: Window) -> None:
     first, last = window.samples[0], window.samples[-1]
-    counted = {thread.name: thread for thread in trial.threads}
+    # Names may repeat, but the log and the kernel both list threads in the order of their start.
+    unpaired = list(trial.threads)
     earlier = packet_threads(first)
     for number, monitored in packet_threads(last).items():
-        if monitored["name"] not in counted:
-            counted[monitored["name"]] = Thread(monitored["name"])
-            trial.threads.append(counted[monitored["name"]])
+        if thread := next((logged for logged in unpaired if is_known_as(logged.name, monitored["name"])), None):
+            unpaired.remove(thread)
+        else:
+            thread = Thread(distinct_name(monitored["name"], [known.name for known in trial.threads]))
+            trial.threads.append(thread)
         ticks = monitored["ticks"] - earlier.get(number, {"ticks": 0})["ticks"]
-        counted[monitored["name"]].cpu_percent = round(100 * ticks / last["ticks_per_s"] / window.seconds, 1)
+        thread.cpu_percent = round(100 * ticks / last["ticks_per_s"] / window.seconds, 1)
 
 
 def add_sender(trial: Trial, samples: list[Sample], began: float) -> None:
