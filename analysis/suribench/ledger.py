@@ -8,8 +8,9 @@ TERMS = ("sent", "decoded", "dropped", "bypassed", "lost_upstream")
 def close_ledger(measures: dict[str, float | None]) -> None:
     """Set `unaccounted` and `loss_percent` from the other terms; both are None without `sent` and `decoded`.
 
-    The packets of an unknown term stay in `unaccounted`. Frames that the sender did not send must already be out of
-    `decoded`; any that remain make `unaccounted` negative, and never cancel a loss that a counter has named.
+    The packets of an unknown term stay in `unaccounted`. Frames that the sender did not send, or that the engine read
+    twice, must already be out of `decoded`; any that remain make `unaccounted` negative, and never cancel a loss that a
+    counter has named.
     """
     measures["unaccounted"] = measures["loss_percent"] = None
     sent, decoded = measures.get("sent"), measures.get("decoded")

@@ -9,6 +9,7 @@ FORMAT = 1
 
 Status = Literal["ok", "invalid", "failed"]
 Cause = Literal["sender_rate", "set_aside"]
+Bypass = Literal["filter", "engine"]
 # A stored record is checked against the annotations here. With `float` alone, a count would come back as one.
 FactorValue = bool | str | int | float | None
 
@@ -60,6 +61,8 @@ MEASURES = (
     "lost_time_s",
     # Matches beyond the most that one packet may raise.
     "alerts_discarded",
+    # Frames that the engine took from its ring a second time. `decoded` leaves them out.
+    "read_twice",
 )
 TIMINGS = ("start_s", "traffic_s", "stop_s")
 
@@ -129,6 +132,8 @@ class Trial:
     loss_free: bool | None = None
     shortfalls: list[str] = field(default_factory=list)
     flows_reused: bool | None = None
+    # What was to take out the flows that the engine gives up: an XDP or eBPF filter, or the engine itself.
+    bypass: Bypass | None = None
     # Where an earlier release reused flows that were to be distinct, the number of copies that it sent over and over.
     flow_copies: int | None = None
     # By sid, or by "gid:sid" where the gid is not 1. None where no log names the alerts that were counted.

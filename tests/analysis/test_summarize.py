@@ -158,6 +158,9 @@ def test_notices_reach_the_terminal_and_the_report(tmp_path):
         ("split_flows", "220 packets", trial(wrong_thread=220)),
         ("memcap", "flow.memcap", trial(memcap_hits=3, details={"memcaps": {"flow.memcap": 3}})),
         ("alerts_discarded", "52 alerts discarded", trial(alerts_discarded=52)),
+        ("nothing_bypassed", "filter dropped no", trial(engine_bypassed=9, details={"bypass": "filter"})),
+        ("nothing_bypassed", "Suricata skipped no", trial(engine_bypassed=0, details={"bypass": "engine"})),
+        ("read_twice", "16 frames", trial(read_twice=16)),
         ("swapped", "900 pages", trial(swapped_pages=900)),
         ("lost_before_capture", "rx_missed", trial(lost_upstream=9, details={"upstream_losses": {"rx_missed": 9}})),
         ("profiling", "compiled in", trial(details={"engine": EngineReport(profiling=True)})),
@@ -171,6 +174,18 @@ def test_each_finding_appears_alone_with_its_evidence(tmp_path, kind, evidence, 
     findings = load(write_sweep(tmp_path, [({"case": "good"}, [healthy]), ({"case": "bad"}, [attempt])])).findings
     assert (list(findings["kind"]), list(findings["cell"])) == ([kind], ["case=bad"])
     assert evidence in findings["evidence"][0]
+
+
+def test_a_bypass_is_idle_only_where_its_own_counter_says_so(tmp_path):
+    cells = [
+        ({"case": "worked", "xdp": "driver"}, [trial(bypassed=5, engine_bypassed=0, details={"bypass": "filter"})]),
+        ({"case": "uncounted", "xdp": "none"}, [trial(engine_bypassed=None, details={"bypass": "engine"})]),
+        ({"case": "off", "xdp": "none"}, [trial(engine_bypassed=0)]),
+        ({"case": "stored by 0.1", "xdp": "soft"}, [trial()]),
+    ]
+    findings = load(write_sweep(tmp_path, cells)).findings
+    (idle,) = findings[findings["kind"] == "nothing_bypassed"]["cell"]
+    assert "stored by 0.1" in idle
 
 
 def test_profiling_is_found_in_the_build_information(tmp_path):

@@ -162,6 +162,32 @@ def xdp_not_loaded(cell: Cell, __: Experiment) -> str | None:
 
 
 @finding(
+    "The bypass took nothing out",
+    "These cells show what the bypass costs, and not what it saves. A TCP flow is bypassed once it has passed "
+    "`stream.reassembly.depth`, and before Suricata 5 only once both of its directions have. Use a trace with such "
+    "flows, a longer trial or a lower depth.",
+)
+def nothing_bypassed(cell: Cell, __: Experiment) -> str | None:
+    # Trials that an earlier release stored tell of a filter only by this factor.
+    has_filter = cell.factors.get("xdp") not in (None, "none") or any(t.bypass == "filter" for t in cell.trials)
+    if not has_filter and not any(trial.bypass for trial in cell.trials):
+        return None
+    idle = sum(trial.measures.get("bypassed" if has_filter else "engine_bypassed") == 0 for trial in cell.trials)
+    if not idle:
+        return None
+    return f"{'the filter dropped' if has_filter else 'Suricata skipped'} no packet, {_share(idle, cell.trials)}"
+
+
+@finding(
+    "Suricata read some frames twice",
+    "Releases before 5.0.8, and 6.0.0 to 6.0.3, do that under `runmode: autofp`. `decoded` and the loss count each "
+    "frame once, but a rule may have alerted twice on one. Use `runmode: workers` or a later release to avoid it.",
+)
+def read_twice(cell: Cell, __: Experiment) -> str | None:
+    return _occurred(cell, "read_twice", "frames read twice")
+
+
+@finding(
     "The build has profiling on",
     "Rebuild without --enable-profiling before drawing conclusions. Profiling reads the CPU's clock many times per "
     "packet; that is largely why the 2016 isolation study's VM used ten times the CPU of bare metal.",

@@ -15,6 +15,7 @@ from ..settings import system
 
 # The programs in the files that suricata_build supplies, by their keys in `ebpf_files`.
 PROGRAMS = {"xdp_filter": "suribench_xdp", "bypass_filter": "suribench_sock", "lb": "suribench_lb"}
+BYPASSING = {"xdp_filter", "bypass_filter"}
 
 # By the kernel's number: Suricata's name for the mode, and iproute2's.
 _MODES = {1: ("driver", "xdpdrv"), 2: ("soft", "xdpgeneric"), 3: ("hw", "xdpoffload")}

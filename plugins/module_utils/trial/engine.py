@@ -114,7 +114,7 @@ def final_readings(engine: EngineOrder, pid: int) -> Record:
     counters = read_counters(engine["interfaces"])
     if engine["cpu_redirect"]:
         counters["xdp/redirect"] = xdp.redirect_losses(pid)
-    bypassing = {"xdp_filter", "bypass_filter"} & set(engine["programs"])
+    bypassing = xdp.BYPASSING & set(engine["programs"])
     bypassed = xdp.bypassed(pid) if bypassing else {"packets": 0, "bytes": 0}
     if engine["xdp"] == "driver" and counts_xdp_drops_as_dropped(first := engine["interfaces"][0]):
         counters[f"{first}/rx_dropped"] -= bypassed["packets"]

@@ -6,11 +6,14 @@ from pathlib import Path
 
 from ....analysis.suribench.ledger import close_ledger
 from ....analysis.suribench.logs import add_detections, trial_from_logs
-from ....analysis.suribench.record import Status, Trial
+from ....analysis.suribench.record import Bypass, Status, Trial
 from ....analysis.suribench.search import CEILING
-from ...module_utils.order import Order, Traffic
+from ...module_utils.order import EngineOrder, Order, Traffic
+from ...module_utils.suricata.xdp import BYPASSING
 from ..generators import generator_of
 from ..generators.base import Sent
+from ..suricata.config.tree import is_on
+from ..suricata.releases import reads_frames_twice
 from . import faults, resources
 from .faults import Record
 from .interference import interference, loss_text
@@ -79,6 +82,7 @@ def judge(order: Order, folder: Path) -> Trial:
     trial.measures.update(bypassed=stop["bypassed"]["packets"], bypassed_bytes=stop["bypassed"]["bytes"])
     if "capture" in stop:
         _take_capture_counters(trial, start["capture"], stop["capture"])
+    _count_apart_read_twice(trial, order["engine"])
     if not stop.get("runs_on"):
         add_detections(trial, folder.iterdir(), order["engine"]["event_types"])
     unknown_share = order["engine"]["is_filtered"] and not _add_filtered(trial, start, stop)
@@ -163,6 +167,15 @@ def _take_capture_counters(trial: Trial, before: Record, after: Record) -> None:
     trial.measures.update(captured=captured, dropped=dropped, decoded=captured - dropped)
 
 
+def _count_apart_read_twice(trial: Trial, engine: EngineOrder) -> None:
+    """The measure is the kernel's count of the frames in the ring. By `sent`, each would make up for a lost packet."""
+    captured, dropped, decoded = (trial.measures.get(name) or 0 for name in ("captured", "dropped", "decoded"))
+    twice = max(0, decoded - (captured - dropped)) if captured and reads_frames_twice(engine) else 0
+    trial.measures["read_twice"] = twice
+    if twice:
+        trial.measures["decoded"] = decoded - twice
+
+
 def _add_filtered(trial: Trial, start: Record, stop: Record) -> bool:
     """Count as bypassed what reached the capture sockets but not their rings. Return whether that is known."""
     known = {name: trial.measures[name] for name in ("sent", "decoded", "dropped", "bypassed")}
@@ -189,6 +202,7 @@ def _as_started(folder: Path, order: Order, start: Record, window: resources.Win
     _identify(trial, order)
     trial.started, trial.ran = start["started"], start["ran"]
     trial.engine.profiling = order["engine"]["profiling"]
+    trial.bypass = _bypass(order["engine"])
     trial.flows_reused = order["traffic"]["flows_reused"]
     trial.measures.update(start_s=start["start_s"], wanted_pps=order["traffic"]["wanted_pps"])
     trial.measures.update(zip(("threads_wanted", "threads_started"), start.get("threads", ()), strict=False))
@@ -200,6 +214,12 @@ def _as_started(folder: Path, order: Order, start: Record, window: resources.Win
     # A driver may round or refuse the ring that a tuning suggests.
     trial.in_force = {"nic_ring": applied["nic_ring"]}
     return trial
+
+
+def _bypass(engine: EngineOrder) -> Bypass | None:
+    if BYPASSING.intersection(engine["programs"]):
+        return "filter"
+    return "engine" if is_on(engine["settings"].get("stream.bypass")) else None
 
 
 def _add_times(trial: Trial, folder: Path, sent: Sent, host: resources.Window, engine: resources.Window) -> None:

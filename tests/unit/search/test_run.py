@@ -15,12 +15,13 @@ from campaigns import begin, commit, take_turn
 from simulated_sensor import Sensor
 
 ENGINE = {"version": "7.0.10", "config": "c", "capture_threads": 1, "interfaces": ["eth1"], "overrides": {}}
+ENGINE |= {"runmode": "workers", "is_filtered": False}
 HOST = {"kernel": "6", "kernel_args": [], "booted_at": "1", "is_container": False, "memory_mib": 10**6}
 
 
 @pytest.fixture
 def search(tmp_path, tmp_path_factory):
-    def search(sensor, factors="load: 1", cores=1, alter=lambda probe: None, began="now", ring=2048):
+    def search(sensor, factors="load: 1", cores=1, alter=lambda probe: None, began="now", ring=2048, **engine):
         (tmp_path / "m.yml").write_text(f"matrix: {{{factors}}}")
         matrix, cache = read_search(tmp_path / "m.yml"), tmp_path_factory.getbasetemp() / "cache"
         site = Site(cache)
@@ -28,7 +29,7 @@ def search(tmp_path, tmp_path_factory):
         hosts = Hosts("r", ["s"], {"r": facts, "s": facts}, {}, {}, False, False, [])
         plan = make_plan(matrix, site)
         cell = SimpleNamespace(id="c", factors=plan.matrix.cells[0].factors, engine=ENGINE, filled_in=[], repetitions=1)
-        cell.boot = standing_boot(hosts)
+        cell.boot, cell.engine = standing_boot(hosts), ENGINE | engine
         config = f"af-packet: [{{ring-size: {ring}}}]"
         design = SimpleNamespace(plan=plan, hosts=hosts, cells={"c": cell}, configs={"c": config})
         run, orders = begin(RateSearch, design, "r", tmp_path, began), []
@@ -75,6 +76,23 @@ def test_one_engine_takes_the_probes_and_never_sees_a_flow_twice(search):
     for order in orders[1:]:
         assert order["traffic"]["wanted_pps"] == pytest.approx(order["probe"]["pps"], abs=1)
         assert order["factors"]["pps"] is None and not order["traffic"]["flows_reused"]
+
+
+@pytest.mark.parametrize(
+    ("engine", "is_warm"),
+    [
+        ({"version": "3.0.1"}, True),
+        ({"version": "3.2.1", "is_filtered": True}, False),
+        ({"version": "4.1.9", "runmode": "autofp"}, False),
+        ({"version": "5.0.8", "runmode": "autofp"}, True),
+        ({"version": "6.0.3", "runmode": "autofp"}, False),
+        ({"version": "6.0.4", "runmode": "autofp"}, True),
+    ],
+)
+def test_an_engine_whose_ledger_needs_its_last_record_takes_one_probe(search, engine, is_warm):
+    orders = search(Sensor(30_000), **engine)
+    assert any(order["steps"] == "probe" for order in orders) is is_warm
+    assert orders[-1]["probe"]["kind"] == "confirmation"
 
 
 def test_concurrent_replays_of_one_engine_share_no_flow(search):

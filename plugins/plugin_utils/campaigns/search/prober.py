@@ -13,6 +13,7 @@ from ....module_utils.suricata import command_socket
 from ...design.design import Design, FittedCell
 from ...generators.tcpreplay import TCPREPLAY
 from ...suricata.config.base import parse_config
+from ...suricata.releases import must_stop_to_count
 from ..base import Request
 from .choosing import NextProbe
 from .matrix import SHORTEST_PROBE_S
@@ -56,7 +57,7 @@ class Prober:
             return [replace(_described(first, step, self._flood(), CEILING_S, 0), steps="ceiling")], None
         seconds = self._short_s(step.pps) if step.kind == SHORT else self.search.settings.probe_s
         traffic = self._traffic(step.pps, seconds)
-        if step.kind == CONFIRMATION:
+        if step.kind == CONFIRMATION or must_stop_to_count(self.cell.engine):
             return [_described(first, step, traffic, seconds, 0)], None
         if running is None or not self._serves(running, traffic):
             running = WarmEngine()
