@@ -37,6 +37,8 @@ from ..module_utils.trial.processes import die_with_parent
 TEST_DEADLINE_S = 1800
 # Each test of a large ruleset takes gigabytes.
 MOST_AT_ONCE = 4
+# For the test of a configuration alone, which Suricata 3.0 fails without a rule.
+ONE_RULE = 'alert ip any any -> any any (msg:"suribench"; sid:1;)\n'
 
 
 def write_once(path: Path, text: str) -> bool:
@@ -67,7 +69,9 @@ def run_test(key: str, engine: EngineTest) -> dict[str, Any]:
     if remembered.exists():
         return json.loads(remembered.read_text())
     with tempfile.TemporaryDirectory() as logs:
-        command = suricata.command(engine, Path(logs), None if engine["with_rules"] else Path(os.devnull))
+        one_rule = Path(logs, "one.rules")
+        one_rule.write_text(ONE_RULE)
+        command = suricata.command(engine, Path(logs), None if engine["with_rules"] else one_rule)
         suricata.seed_data(engine, Path(logs))
         done = subprocess.run(
             [*command, "-T"],

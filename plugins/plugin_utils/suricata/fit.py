@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -24,6 +23,7 @@ from .config.base import parse_config, parse_stock
 from .config.departures import Departure, departures
 from .config.settings import refuse_lacking, settings_of
 from .config.tree import Tree, get
+from .releases import release_of
 
 Render = Callable[[Json], str]
 
@@ -36,7 +36,7 @@ class SuricataFit:
 
     def __init__(self, factors: Factors, plan: Plan, hosts: Hosts, render: Render) -> None:
         self.factors, self._plan, self._build = factors, plan, hosts.builds[factors["suricata"]]
-        self._release = tuple(map(int, re.findall(r"\d+", self._build["version"])))
+        self._release = release_of(self._build["version"])
         self._named = f"{self._build['version']} ({factors['suricata']})"
         self._sensor = plan.matrix.sensors.get(factors["base_config"])
         self._side_files = plan.bases.get(factors["base_config"])
@@ -50,6 +50,9 @@ class SuricataFit:
         self._threads, self._workers = self._count_threads()
         self._filters = _filters(self.tuning.engine, self._build, self._named)
         self._tree = compose.compose(self._base, self._rendered(render), self._settings, self._workers)
+        if self._release < (3, 1):
+            # 3.0 passes over an entry that begins with another key, and captures with its defaults.
+            self._tree["af-packet"] = [{"interface": entry["interface"]} | entry for entry in self._tree["af-packet"]]
         self.config = plain_yaml.dump(self._tree)
         self.boot = plan_boot(factors, self.tuning, hosts)
         limits, self._placement = place(factors, self._receiver, self.tuning, digest(self._build["binary"]))

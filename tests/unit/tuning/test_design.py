@@ -35,13 +35,31 @@ def test_each_release_gets_its_own_spelling(design, version, worker_set, shape, 
     assert (tree["af-packet"][0]["threads"], tree["af-packet"][0].get("use-mmap")) == ("3", mmap)
 
 
+def test_3_0_gets_af_packet_entries_that_begin_with_the_interface(design, tmp_path):
+    (tmp_path / "own.yaml").write_text(
+        "vars: {address-groups: {HOME_NET: any}}\naf-packet: [{interface: eth0, threads: auto, ring-size: 4096}]"
+    )
+    (entry,) = config(design("3.0.1", "base_config: own.yaml, rules: builtin"))["af-packet"]
+    assert (next(iter(entry.items())), entry["ring-size"]) == (("interface", "eth1"), "4096")
+
+
+@pytest.mark.parametrize(("version", "is_list"), [("4.1.9", True), ("6.0.20", True), ("7.0.10", False)])
+def test_the_redirect_cpus_are_a_list_until_suricata_has_dotted_keys(design, version, is_list):
+    fitted = design(version, "tuning: cpumap, capture_threads: 2")
+    (entry,), cpus = config(fitted)["af-packet"], list(map(str, only(fitted).engine["cpu_redirect"]["eth1"]))
+    found = [value for key, value in entry.items() if key.startswith("xdp-cpu-redirect")]
+    assert len(cpus) == 2 and found == ([cpus] if is_list else ["yes", *cpus])
+
+
 @pytest.mark.parametrize(
     ("version", "factors", "message"),
     [
         ("3.0.1", "tuning: septun1", "lacks the setting af-packet"),
         ("7.0.10", "tuning: pasted", "would forward the replay"),
         ("7.0.10", "tuning: bold", "allow_reboot"),
-        ("3.2.1", "xdp: driver", "lacks the setting xdp-mode"),
+        ("3.2.1", "tuning: bypass", "lacks the setting app-layer.protocols.tls.encryption-handling"),
+        ("3.2.1", "tuning: septun2, xdp: none", "lacks the setting stream.reassembly.segment-prealloc"),
+        ("3.2.1", "tuning: septun1, xdp: driver", "lacks the setting xdp-mode"),
         ("7.0.10", "config.af-packet.use-mmap: no", "no longer has the setting af-packet.use-mmap"),
         ("4.1.9", "runmode: autofp, capture_threads: 4, worker_threads: 2", "cannot have more capture_threads"),
         ("7.0.10", "runmode: autofp, config.af-packet.tpacket-v3: yes", "runmode workers only"),

@@ -41,10 +41,12 @@ MANAGED = {
 }
 # The first release that has a setting which a tuning may name.
 SINCE = {
-    "af-packet.tpacket-v3": (3, 2),
-    "af-packet.mmap-locked": (3, 2),
-    "af-packet.block-size": (3, 2),
+    "af-packet.tpacket-v3": (3, 1),
+    "af-packet.mmap-locked": (3, 1),
+    "af-packet.block-size": (3, 1),
     "stream.bypass": (3, 2),
+    "stream.reassembly.segment-prealloc": (4, 0),
+    "app-layer.protocols.tls.encryption-handling": (4, 1),
     "af-packet.use-percpu-hash": (5, 0),
 }
 # The first release that ignores a setting.
