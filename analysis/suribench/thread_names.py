@@ -15,7 +15,7 @@ def distinct_name(name: str, taken: Container[str]) -> str:
 
 
 def is_known_as(logged: str, in_kernel: str) -> bool:
-    """For the kernel, Suricata puts two dots in place of the middle of a long interface's name."""
+    """For the kernel, Suricata puts two dots in place of the middle of a long interface's name, and then cuts."""
     name = re.sub(r" \(\d+\)$", "", logged)
     start, dots, end = in_kernel.partition("..")
-    return name[:LONGEST_IN_KERNEL] == in_kernel or bool(dots and name.startswith(start) and name.endswith(end))
+    return name[:LONGEST_IN_KERNEL] == in_kernel or bool(dots and name.startswith(start) and end in name[len(start) :])

@@ -41,6 +41,7 @@ def test_a_guest_whose_clock_is_off_and_fast_lands_on_the_receivers_axis():
     [
         (["AFPacketenp65s0", "AFPacketenp65s0 (2)"], ["AFPacketenp65s0"] * 2),
         (["W#01-enp65s0f0np0", "W#02-enp65s0f0np0"], ["W#01-enp6..0np0", "W#02-enp6..0np0"]),
+        (["RX#01-enp65s0f0np0", "RX#02-enp65s0f0np0"], ["RX#01-enp6..0np", "RX#02-enp6..0np"]),
         (["W#01-enp65s0f0np0", "W#01-enp66s0f0np0"], ["W#01-enp6..0np0"] * 2),
     ],
 )
