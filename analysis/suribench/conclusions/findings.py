@@ -180,7 +180,7 @@ def nothing_bypassed(cell: Cell, __: Experiment) -> str | None:
 
 @finding(
     "Suricata read some frames twice",
-    "Releases before 5.0.8, and 6.0.0 to 6.0.3, do that under `runmode: autofp`. `decoded` and the loss count each "
+    "Releases before 5.0.8, and 6.0.0 to 6.0.3, can do that under `runmode: autofp`. `decoded` and the loss count each "
     "frame once, but a rule may have alerted twice on one. Use `runmode: workers` or a later release to avoid it.",
 )
 def read_twice(cell: Cell, __: Experiment) -> str | None:

@@ -13,7 +13,7 @@ from ...module_utils.suricata.xdp import BYPASSING
 from ..generators import generator_of
 from ..generators.base import Sent
 from ..suricata.config.tree import is_on
-from ..suricata.releases import reads_frames_twice
+from ..suricata.releases import misreads_its_ring
 from . import faults, resources
 from .faults import Record
 from .interference import interference, loss_text
@@ -82,7 +82,7 @@ def judge(order: Order, folder: Path) -> Trial:
     trial.measures.update(bypassed=stop["bypassed"]["packets"], bypassed_bytes=stop["bypassed"]["bytes"])
     if "capture" in stop:
         _take_capture_counters(trial, start["capture"], stop["capture"])
-    _count_apart_read_twice(trial, order["engine"])
+    _add_misread(trial, order["engine"])
     if not stop.get("runs_on"):
         add_detections(trial, folder.iterdir(), order["engine"]["event_types"])
     unknown_share = order["engine"]["is_filtered"] and not _add_filtered(trial, start, stop)
@@ -167,13 +167,14 @@ def _take_capture_counters(trial: Trial, before: Record, after: Record) -> None:
     trial.measures.update(captured=captured, dropped=dropped, decoded=captured - dropped)
 
 
-def _count_apart_read_twice(trial: Trial, engine: EngineOrder) -> None:
-    """The measure is the kernel's count of the frames in the ring. By `sent`, each would make up for a lost packet."""
+def _add_misread(trial: Trial, engine: EngineOrder) -> None:
+    """The measure is the kernel's count of the ring. By `sent`, a frame read twice would hide a lost one."""
+    trial.measures["read_twice"] = 0
     captured, dropped, decoded = (trial.measures.get(name) or 0 for name in ("captured", "dropped", "decoded"))
-    twice = max(0, decoded - (captured - dropped)) if captured and reads_frames_twice(engine) else 0
-    trial.measures["read_twice"] = twice
-    if twice:
-        trial.measures["decoded"] = decoded - twice
+    if captured and misreads_its_ring(engine):
+        surplus = decoded - (captured - dropped)
+        twice, passed_over = max(0, surplus), max(0, -surplus)
+        trial.measures.update(read_twice=twice, decoded=decoded - twice, dropped=dropped + passed_over)
 
 
 def _add_filtered(trial: Trial, start: Record, stop: Record) -> bool:

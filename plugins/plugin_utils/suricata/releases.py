@@ -11,8 +11,8 @@ def release_of(version: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", version)))
 
 
-def reads_frames_twice(engine: EngineOrder) -> bool:
-    """A capture thread tests a frame's status twice, and takes it for new if a worker releases it in between."""
+def misreads_its_ring(engine: EngineOrder) -> bool:
+    """A capture thread searches the ring while the workers release frames. It may read one twice, or pass one over."""
     release = release_of(engine["version"])
     is_mended = release >= (6, 0, 4) or (5, 0, 8) <= release < (6,)
     return engine["runmode"] == "autofp" and bool(engine["interfaces"]) and not is_mended
@@ -21,4 +21,4 @@ def reads_frames_twice(engine: EngineOrder) -> bool:
 def must_stop_to_count(engine: EngineOrder) -> bool:
     """Whether the ledger needs the kernel's counters, and only the engine's last record is sure to have them."""
     # 3.x reads them only while packets arrive.
-    return reads_frames_twice(engine) or (engine["is_filtered"] and release_of(engine["version"]) < (4,))
+    return misreads_its_ring(engine) or (engine["is_filtered"] and release_of(engine["version"]) < (4,))
