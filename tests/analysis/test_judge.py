@@ -1,4 +1,4 @@
-"""The verdicts on real trials of Suricata 7.0.10 in the embedded lab, which tests/record_trial.py has packed."""
+"""The verdicts on real trials, which tests/record_trial.py has packed. Unless named, the release is 7.0.10."""
 
 import json
 import re
@@ -129,3 +129,72 @@ def test_a_rule_that_fired_and_is_now_rejected_fails_the_gate(recorded, tmp_path
     names = ("rule-kept", "rule-rejected")
     found = compare(*(write_sweep(tmp_path / name, [({}, [judge(recorded(name))])]) for name in names))
     assert (found.outcome, list(found.signatures["sid"]), list(found.signatures["change"])) == (1, ["1"], ["removed"])
+
+
+@pytest.mark.parametrize(
+    ("name", "dropped", "twice"),
+    [
+        ("3.0.1-workers", 0, 0),
+        ("3.0.1-autofp", 0, 4),
+        ("3.0.1-overloaded", 32023, 3),
+        ("3.2.1-autofp", 0, 0),
+        ("4.1.9-autofp", 0, 1),
+    ],
+)
+def test_frames_that_an_old_release_read_twice_are_counted_apart(recorded, name, dropped, twice):
+    trial = judge(recorded(name))
+    sent = trial.measures["sent"]
+    assert (trial.status, trial.loss_free) == ("ok", not dropped)
+    found = [trial.measures[key] for key in ("decoded", "dropped", "read_twice", "unaccounted")]
+    assert found == [sent - dropped, dropped, twice, 0]
+    assert trial.measures["loss_percent"] == pytest.approx(100 * dropped / sent)
+
+
+def with_totals(folder, **counts):
+    """Change what the engine counted. The names have an underscore for their dot."""
+    log = folder / "stats.log"
+    for name, count in counts.items():
+        log.write_text(re.sub(rf"({name.replace('_', '.', 1)} +\| Total +\| )\d+", rf"\g<1>{count}", log.read_text()))
+    return folder
+
+
+def test_a_frame_read_twice_makes_up_for_none_that_never_arrived(recorded):
+    trial = judge(with_totals(recorded("3.0.1-autofp"), capture_kernel_packets=4996, decoder_pkts=5000))
+    assert (trial.status, trial.measures["unaccounted"], trial.measures["read_twice"]) == ("invalid", 4, 4)
+
+
+def test_a_frame_that_an_old_release_passed_over_is_its_own_loss(recorded):
+    trial = judge(with_totals(recorded("3.0.1-autofp"), decoder_pkts=4999))
+    assert (trial.status, trial.shortfalls, trial.measures["dropped"]) == ("ok", ["loss"], 1)
+
+
+@pytest.mark.parametrize("engine", [{"version": "6.0.4"}, {"runmode": "workers"}])
+def test_any_other_engine_may_not_decode_more_than_it_captured(recorded, engine):
+    edit((folder := recorded("3.0.1-autofp")) / "asked.json", lambda asked: asked["engine"].update(engine))
+    trial = judge(folder)
+    assert (trial.status, trial.measures["unaccounted"]) == ("invalid", -4)
+
+
+def test_a_warm_3_2_is_judged_without_the_kernels_lagging_counters(recorded):
+    trial = judge(recorded("3.2.1-probe"))
+    assert (trial.loss_free, trial.measures["decoded"], trial.measures["dropped"]) == (True, 1000, None)
+
+
+@pytest.mark.parametrize(
+    ("name", "packets"),
+    [
+        ("3.0.1-workers", [2207, 2793]),
+        ("3.0.1-autofp", [2209, 2795, None, None, None]),
+        ("3.2.1-autofp", [2207, 2793, None, None]),
+        ("4.1.9-autofp", [2207, 2794, None, None]),
+    ],
+)
+def test_each_thread_has_one_row_on_an_interface_with_a_long_name(recorded, name, packets):
+    threads = judge(recorded(name)).threads
+    assert [thread.packets for thread in threads] == packets
+    assert all(thread.cpu_percent > 0 for thread in threads if thread.packets)
+
+
+def test_the_thread_that_reads_a_file_for_3_0_is_no_worker(recorded):
+    threads = judge(recorded("3.0.1-offline")).threads
+    assert [(thread.packets, thread.sessions) for thread in threads] == [(10000, None), (None, 3), (None, 213)]

@@ -13,7 +13,7 @@ CABLE = [
     for runmode in RUNMODES
     for base in ("minimal", "stock")
 ]
-FILE = [{"runmode": runmode, "generator": "offline", "pps": 5000, "duration": 2} for runmode in RUNMODES]
+FILE = [{"runmode": runmode, "generator": "offline", "loops": 2} for runmode in RUNMODES]
 OVERLOAD = {"runmode": "autofp", "capture_threads": 1, "worker_threads": 1, "pps": 60_000, "duration": 1}
 SETUPS = [{"setup": setup, "pps": 500, "duration": 3} for setup in ("docker", "docker_macvtap", "vm")]
 

@@ -13,6 +13,8 @@ from .records import MEMCAP_COUNTERS, TOTAL, Table
 from .statslog import read_stats_log
 
 BYPASS_COUNTERS = ("flow_bypassed.local_pkts", "flow_bypassed.local_capture_pkts")
+# Only autofp has these. All but the first are from 3.0.
+CAPTURE_THREADS = ("RX", "Rx", "ReceivePcapFile")
 # Threads publish their counters this often.
 PUBLISHING_S = 3
 REASSEMBLY_COUNTERS = ("tcp.insert_data_normal_fail", "tcp.segment_memcap_drop")
@@ -132,12 +134,12 @@ def read_counters(path: Path | str) -> Counters:
 
 
 def _packet_threads(table: Table) -> list[Thread]:
-    autofp = any(name.lower().startswith("rx") for name in table)
+    autofp = any(name.startswith(CAPTURE_THREADS) for name in table)
     threads = []
     for name, counters in table.items():
         if not (name.startswith(("W#", "Detect")) or any(key.startswith(("decoder.", "capture.")) for key in counters)):
             continue
-        captures = not autofp or name.lower().startswith("rx")
+        captures = not autofp or name.startswith(CAPTURE_THREADS)
         threads.append(
             Thread(
                 name,
