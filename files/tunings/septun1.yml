@@ -7,7 +7,8 @@ rss_queues: 1
 nic_ring: 512
 coalescing: {adaptive: true, usecs: 100}
 governor: performance
-max_cstate: 3
+# The guide's C3. States are numbered differently on each CPU: on Xeons since Skylake, the third is C6.
+max_cstate: 80us
 config:
   af-packet.tpacket-v3: true
   af-packet.mmap-locked: true

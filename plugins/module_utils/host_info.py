@@ -9,7 +9,7 @@ from typing import Any, Sequence
 from .cpu_lists import parse_cpu_list
 from .nic import read_abilities, read_nic
 from .settings import irq, system
-from .settings.cpu import CPUS, IdleStates
+from .settings.cpu import CPUS, IdleStates, possible_count
 from .settings.knob import saved_originals
 from .trial.limits import controllers, has_own_swappiness
 
@@ -17,6 +17,7 @@ _CAP_SYS_RESOURCE = 24
 _KVM_CREATE_VM = 0xAE01
 # The kernel's own share of the memory varies a little from boot to boot.
 _MEMORY_STEP_MIB = 64
+_USUAL_KERNEL_MAX = 8191
 
 
 def read_host(nic_names: Sequence[str]) -> dict[str, Any]:
@@ -33,6 +34,8 @@ def read_host(nic_names: Sequence[str]) -> dict[str, Any]:
         "model": system.find(r"model name\s*: (.*)", "/proc/cpuinfo") or "",
         "memory_mib": round(memory_kib / 1024 / _MEMORY_STEP_MIB) * _MEMORY_STEP_MIB,
         "cpus": [_read_cpu(cpu) for cpu in parse_cpu_list(system.path(CPUS, "online").read_text())],
+        "possible_cpus": possible_count(),
+        "kernel_max_cpus": int(system.read(system.path(CPUS, "kernel_max")) or _USUAL_KERNEL_MAX) + 1,
         "governors": (system.read(system.path(CPUS, "cpu0/cpufreq/scaling_available_governors")) or "").split(),
         "idle_states": len(IdleStates.switches("cpu0")),
         "nics": [_read_test_nic(name) for name in nic_names],
@@ -65,6 +68,7 @@ def _read_cpu(cpu: int) -> dict[str, Any]:
     return {
         "id": cpu,
         "node": next((int(node.name[len("node") :]) for node in folder.glob("node[0-9]*")), 0),
+        "package": int(system.read(folder / "topology/physical_package_id") or 0),
         "siblings": parse_cpu_list(system.read(folder / "topology/thread_siblings_list") or str(cpu)),
     }
 

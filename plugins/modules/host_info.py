@@ -49,7 +49,9 @@ host:
     vendor: {description: The CPU's vendor., type: str}
     model: {description: The CPU's model., type: str}
     memory_mib: {description: Memory to the nearest 64 MiB., type: int}
-    cpus: {description: "Each online CPU's C(id), NUMA C(node) and hyperthread C(siblings).", type: list}
+    cpus: {description: "Each online CPU's C(id), NUMA C(node), C(package) and hyperthread C(siblings).", type: list}
+    possible_cpus: {description: The number of CPUs that the kernel keeps room for in this boot., type: int}
+    kernel_max_cpus: {description: The number of CPUs that the kernel was built for., type: int}
     governors: {description: The frequency governors on offer., type: list}
     idle_states: {description: The number of idle states., type: int}
     machine_id: {description: Tells hosts apart., type: str}

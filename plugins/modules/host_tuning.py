@@ -28,12 +28,17 @@ options:
     description:
       - V(checked) changes nothing, and returns RV(report) and RV(drift).
       - V(restored) returns every NIC, IRQ and CPU setting to its original, and removes the boot unit.
+        If some cannot be put back, it does all the others and then fails with RV(not_restored).
     type: str
     choices: [present, checked, restored]
     default: present
   mtu:
     description: The MTU of every interface. Unset, each keeps the one it has.
     type: int
+  sends:
+    description: Whether the interfaces send the traffic. They then get a qdisc that neither reorders nor drops frames.
+    type: bool
+    default: false
   persist:
     description: Whether C(suribench-tuning.service) applies the same at each boot. V(false) leaves the unit as it is.
     type: bool
@@ -53,10 +58,19 @@ not_applied:
   returned: unless O(state=checked)
   type: list
   elements: str
+not_restored:
+  description: What could not be put back, each with the reason. Its originals stay saved for another try.
+  returned: when O(state=restored)
+  type: list
+  elements: str
 nic_ring:
   description: The size of the first interface's receive ring, where it has one.
   returned: when O(state=present)
   type: int
+counters_lag:
+  description: Whether an interface's counters move only in steps, as bnxt's do once a second.
+  returned: when O(state=present)
+  type: bool
 report:
   description: Wanted against actual, as lines of text.
   returned: when O(state=checked)
@@ -91,9 +105,12 @@ def apply(wanted: dict[str, Any], persist: bool, check_mode: bool) -> dict[str, 
 
 def restore(check_mode: bool) -> dict[str, Any]:
     had_unit = boot_tuning.is_present()
-    if not check_mode:
-        boot_tuning.remove()
     result = restore_host(check_mode)
+    try:
+        if not check_mode:
+            boot_tuning.remove()
+    except OSError as error:
+        return {**result, "not_restored": [*result["not_restored"], f"boot unit: {error}"]}
     return _with_unit_change(result, "installed", "absent") if had_unit else result
 
 
@@ -130,17 +147,22 @@ def main() -> None:
             "wanted": {"type": "dict"},
             "state": {"type": "str", "choices": ["present", "checked", "restored"], "default": "present"},
             "mtu": {"type": "int"},
+            "sends": {"type": "bool", "default": False},
             "persist": {"type": "bool", "default": False},
         },
         required_if=[("state", "present", ["wanted"]), ("state", "checked", ["wanted"])],
         supports_check_mode=True,
     )
-    wanted, state, mtu, persist = (module.params[key] for key in ("wanted", "state", "mtu", "persist"))
-    if wanted and mtu:
-        wanted = {**wanted, "nics": [{**nic, "mtu": mtu} for nic in wanted["nics"]]}
+    wanted, state, persist = (module.params[key] for key in ("wanted", "state", "persist"))
+    if wanted:
+        of_every_nic = {key: module.params[key] for key in ("mtu", "sends") if module.params[key]}
+        wanted = {**wanted, "nics": [{**nic, **of_every_nic} for nic in wanted["nics"]]}
     try:
         if state == "restored":
-            module.exit_json(**restore(module.check_mode))
+            result = restore(module.check_mode)
+            if result["not_restored"]:
+                module.fail_json(msg="; ".join(result["not_restored"]), **result)
+            module.exit_json(**result)
         module.exit_json(
             **(check(wanted, persist) if state == "checked" else apply(wanted, persist, module.check_mode))
         )

@@ -11,6 +11,7 @@ description:
   - Saves a setting's original value on the host before changing it.
     A setting that was changed earlier and is not asked for now returns to its original, unless it is in O(keep).
   - Refuses an interface that carries the SSH connection or a default route, before it changes any.
+    So it does with one on which netplan, systemd-networkd or NetworkManager would send.
 author: The suribench maintainers (!UNKNOWN)
 requirements: [iproute2, ethtool]
 attributes:
@@ -53,6 +54,7 @@ options:
   rss_key:
     description:
       - V(symmetric), V(driver) for the key that the NIC was found with, or bytes such as V(6d:5a:...).
+      - A NIC that hashes symmetrically under any key keeps its own for V(symmetric).
       - Also turns on C(rxhash) and C(ntuple) where the NIC has them.
     type: str
   hash_fields:
@@ -112,6 +114,11 @@ not_applied:
   type: list
   elements: str
   sample: ["eth3 offloads.rx cannot be False: it is fixed"]
+not_restored:
+  description: What V(restored) could not put back, each with the reason. The task then fails, having done the rest.
+  returned: when O(state=restored)
+  type: list
+  elements: str
 ethtool:
   description: Whether ethtool is installed. Without it, only flags, MTU and IPv6 are seen and set.
   returned: success
@@ -122,7 +129,8 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.errors import HostError
 from ..module_utils.guard import refuse_unsafe
-from ..module_utils.nic import OPTIONS, restored_nic, wanted_nic
+from ..module_utils.network_managers import refuse_managed
+from ..module_utils.nic import OPTIONS, restore_nic, wanted_nic
 from ..module_utils.settings import system
 from ..module_utils.settings.knob import Changes
 
@@ -141,11 +149,17 @@ def main() -> None:
     try:
         for name in module.params["names"]:
             refuse_unsafe(name)
+            if not restoring:
+                refuse_managed(name)
         for name in module.params["names"]:
-            nic = restored_nic(name) if restoring else wanted_nic({**module.params, "name": name})
-            changes.add(nic.apply(module.check_mode))
+            if restoring:
+                changes.add(restore_nic(name, module.check_mode))
+            else:
+                changes.add(wanted_nic({**module.params, "name": name}).apply(module.check_mode))
     except HostError as error:
         module.fail_json(msg=str(error))
+    if changes.not_restored:
+        module.fail_json(msg="; ".join(changes.not_restored), **changes.as_result())
     module.exit_json(ethtool=system.installed("ethtool"), **changes.as_result())
 
 

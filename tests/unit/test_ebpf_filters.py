@@ -13,6 +13,7 @@ import pytest
 from ansible_collections.suribench.lab.plugins.module_utils import bpf
 from ansible_collections.suribench.lab.plugins.module_utils.errors import HostError
 from ansible_collections.suribench.lab.plugins.module_utils.suricata import xdp
+from ansible_collections.suribench.lab.plugins.plugin_utils.tuning.xdp import REDIRECT_CPUS
 
 SOURCES = Path(__file__).parents[2] / "roles/suricata_build/files/ebpf"
 DROP, PASS, REDIRECT = 1, 2, 4
@@ -130,6 +131,14 @@ def test_redirects_once_cpus_are_named(load):
     program.put("cpus_count", zero, struct.pack("I", 1))
     assert program.run(frame()) == REDIRECT
     assert xdp.redirect_cpus(os.getpid()) == [cpu]
+
+
+def test_the_filter_has_room_for_every_cpu_that_a_plan_may_name(load):
+    program, last = load("5/xdp_filter"), REDIRECT_CPUS - 1
+    for index in range(REDIRECT_CPUS):
+        program.put("cpus_available", struct.pack("I", index), struct.pack("I", index))
+    program.put("cpus_count", struct.pack("I", 0), struct.pack("I", REDIRECT_CPUS))
+    assert xdp.redirect_cpus(os.getpid())[-1] == last
 
 
 @pytest.mark.parametrize("network", ["198.18.0.0", "2001:2::"])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any, Mapping, Sequence
 
 from ..cpu_lists import format_cpu_list, parse_cpu_list
 from . import system
@@ -46,23 +46,32 @@ class IdleStates(Knob):
         files = system.path(CPUS, cpu, "cpuidle").glob("state*/disable")
         return [(int(file.parent.name[len("state") :]), file) for file in files]
 
+    @classmethod
+    def down_to(cls, cpu: str, deepest: int | str) -> list[int]:
+        """Return the states up to a number, or those that wake within a time such as 80us."""
+        if isinstance(deepest, int):
+            return [state for state, __ in cls.switches(cpu) if state <= deepest]
+        wake_us = {state: int(system.read(switch.with_name("latency")) or 0) for state, switch in cls.switches(cpu)}
+        return [state for state in wake_us if wake_us[state] <= int(deepest.rstrip("us"))]
 
-class Irqbalance(Knob):
-    """Whether irqbalance runs. It would move pinned IRQs within seconds."""
+
+class Service(Knob):
+    """A service that would undo our settings. Its `parts` are whether it is `running` and whether it is `enabled`."""
+
+    def __init__(self, name: str, parts: Sequence[str], is_installed: bool) -> None:
+        self.name, self.parts, self.is_installed = name, parts, is_installed
 
     def read(self) -> Settings:
-        if not system.installed("irqbalance"):
+        if not self.is_installed:
             return {}
-        state = system.run("systemctl", "show", "irqbalance", "--property", "ActiveState,UnitFileState").split()
-        return {
-            "irqbalance.running": "ActiveState=active" in state,
-            "irqbalance.enabled": "UnitFileState=enabled" in state,
-        }
+        state = system.run("systemctl", "show", self.name, "--property", "ActiveState,UnitFileState").split()
+        signs = {"running": "ActiveState=active", "enabled": "UnitFileState=enabled"}
+        return {f"{self.name}.{part}": signs[part] in state for part in self.parts}
 
     def write(self, changes: Settings) -> None:
-        verbs = {"irqbalance.running": ("stop", "start"), "irqbalance.enabled": ("disable", "enable")}
+        verbs = {"running": ("stop", "start"), "enabled": ("disable", "enable")}
         for setting, on in changes.items():
-            system.run("systemctl", verbs[setting][on], "irqbalance")
+            system.run("systemctl", verbs[setting.partition(".")[2]][on], self.name)
 
 
 class Swappiness(Knob):
@@ -77,14 +86,21 @@ class Swappiness(Knob):
 
 def wanted_kernel(options: Mapping[str, Any]) -> Subject:
     """Read the kernel's settings and give them the goal in a plan's `host`. Empty options restore them."""
-    kernel = Subject("kernel", "host", [Irqbalance(), Governors(), IdleStates(), Swappiness()])
+    services = [
+        # It would move pinned IRQs within seconds.
+        Service("irqbalance", ("running", "enabled"), system.installed("irqbalance")),
+        # Ubuntu 20.04's sets the governor at the very end of each boot.
+        Service("ondemand", ("enabled",), system.path("/lib/systemd/system/ondemand.service").exists()),
+    ]
+    kernel = Subject("kernel", "host", [*services, Governors(), IdleStates(), Swappiness()])
     wanted: Settings = {}
     for setting in kernel.actual:
         option, __, part = setting.partition(".")
         value = options.get(option)
         if option == "cstates" and options.get("max_cstate") is not None:
-            states = [state for state, __ in IdleStates.switches(part) if state <= options["max_cstate"]]
-            wanted[setting] = format_cpu_list(states)
+            wanted[setting] = format_cpu_list(IdleStates.down_to(part, options["max_cstate"]))
+        elif option == "ondemand" and options.get("governor"):
+            wanted[setting] = False
         elif value is not None:
             wanted[setting] = value
     return kernel.want(

@@ -5,8 +5,12 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from . import system
+from ..errors import HostError
+from ..kernel.packages import running, version
+from ..waiting import wait_until
+from . import link, system
 from .knob import Knob, Settings
+from .rdma import Rdma
 
 # What ethtool prints for some features, and what it accepts for them.
 _SHORT_NAMES = {
@@ -28,6 +32,8 @@ _HASH_FIELDS = {"IP SA": "s", "IP DA": "d", "L4 bytes 0 & 1": "f", "L4 bytes 2 &
 _HASH_FIELDS.update({"L2DA": "m", "VLAN tag": "v", "L3 proto": "t"})
 # Drivers differ on AH, ESP and SCTP, and their defaults for those are symmetric under a symmetric key.
 FLOW_TYPES = ("tcp4", "udp4", "tcp6", "udp6")
+# These show the link's own negotiation as that of pause frames, and refuse to change it.
+_NEGOTIATING_WITH_LINK = ("i40e", "ice")
 
 
 def describe(name: str) -> dict[str, str]:
@@ -87,13 +93,32 @@ class Features(_EthtoolKnob):
 
 
 class Pause(_EthtoolKnob):
+    """Intel's drivers show what the link has settled on, and not what was asked for."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        # What the driver has accepted and cannot show: there is no link, or the other end has the last word.
+        self._accepted: Settings = {}
+
     def read(self) -> Settings:
         fields = _fields(self._show("-a"))
+        if link.driver(self.name) in _NEGOTIATING_WITH_LINK:
+            fields.pop("autonegotiate", None)
         parts = {"autonegotiate": "autoneg", "rx": "rx", "tx": "tx"}
-        return {f"pause.{part}": fields[key] == "on" for key, part in parts.items() if key in fields}
+        shown = {f"pause.{part}": fields[key] == "on" for key, part in parts.items() if key in fields}
+        return {**shown, **self._accepted}
 
     def write(self, changes: Settings) -> None:
-        self._set("-A", changes)
+        asked = {**self.read(), **changes}
+        # ethtool would fill in a direction that is left out from what is shown.
+        self._set("-A", {k: on for k, on in asked.items() if k in changes or k != "pause.autoneg"})
+        self._accepted = {}
+        if self.read() != asked and (changes.get("pause.autoneg") or not self._link_returns()):
+            self._accepted = asked
+
+    def _link_returns(self) -> bool:
+        is_up = link.Link(self.name).read()["up"]
+        return is_up and wait_until(lambda: link.has_carrier(self.name), link.LINK_DEADLINE_S)
 
 
 class Queues(_EthtoolKnob):
@@ -110,6 +135,7 @@ class Queues(_EthtoolKnob):
     def write(self, changes: Settings) -> None:
         # The kernel refuses to drop a queue that a table set by hand still names.
         system.ask("ethtool", "-X", self.name, "default")
+        Rdma(self.name).unbind()
         self._set("-L", changes)
 
 
@@ -126,8 +152,12 @@ class Ring(_EthtoolKnob):
 
 
 class Coalescing(_EthtoolKnob):
+    # How often the card writes its counters to the host, if the driver does not fetch them when asked.
+    counters_period_s = 0.0
+
     def read(self) -> Settings:
         text = self._show("-c")
+        self.counters_period_s = self._numbers(text).get("stats-block-usecs", 0) / 1e6
         settings: Settings = {}
         adaptive = re.search(r"Adaptive RX: (on|off)", text)
         if adaptive:
@@ -155,6 +185,8 @@ class Rss(_EthtoolKnob):
     """The hash function, its key, and the indirection table in the words that `ethtool -X` takes for it."""
 
     table_size = 0
+    # Whether the NIC hashes both directions of a flow alike under any key.
+    is_always_symmetric = False
 
     def read(self) -> Settings:
         table, __, rest = self._show("-x").partition("RSS hash key:")
@@ -169,7 +201,32 @@ class Rss(_EthtoolKnob):
         function = re.search(r"^\s+(toeplitz|xor|crc32): on", rest, re.MULTILINE)
         if function:
             settings["rss_key.function"] = function[1]
+        self.is_always_symmetric = bool(key) and self._transforms_its_input(rest)
         return settings
+
+    def takes_key(self, shown: str) -> bool:
+        """Before Linux 6.9, bnxt shows a key of its own and refuses any. Offering it that key finds a backport."""
+        if link.driver(self.name) != "bnxt_en" or version(running()) >= version("6.9"):
+            return True
+        # While it is down it shows zeros, which must not become its key.
+        if not shown.strip("0:"):
+            return False
+        try:
+            self.write({"rss_key": shown})
+        except HostError:
+            return False
+        return True
+
+    def renew(self, wanted: Settings) -> None:
+        """QEMU stops steering by the key when virtio-net sets its queues, as it does for XDP too. Nothing shows it."""
+        if "rss_key" in wanted and link.driver(self.name) == "virtio_net":
+            self.write({"rss_key": wanted["rss_key"]})
+
+    def _transforms_its_input(self, shown: str) -> bool:
+        if link.driver(self.name) == "mlx5_core":
+            # It always has. Only since Linux 6.15 does it say so, and can that be turned off.
+            return version(running()) < version("6.15") or "symmetric-or-xor: off" not in shown
+        return bool(re.search(r"symmetric-\S+: on", shown))
 
     def write(self, changes: Settings) -> None:
         words = []

@@ -6,8 +6,11 @@ import re
 from pathlib import Path
 from typing import Sequence
 
-from . import system
+from . import link, system
 from .knob import Knob, Settings, Subject
+
+# Before Linux 6.12, bnxt cuts the names of its handlers to this length, and with them the numbers of its queues.
+_BNXT_NAME_LENGTH = 17
 
 
 def bus_device(name: str) -> Path:
@@ -26,23 +29,38 @@ def device_irqs(name: str) -> list[int]:
 
 def queue_irqs(name: str) -> dict[int, int]:
     """Return the IRQ of each receive queue in use. Most drivers have none while the interface is down."""
+    handlers = [(handler, irq) for irq in device_irqs(name) for handler in _attribute(irq, "actions").split(",")]
+    driver = link.driver(name)
+    own = {irq: handler for handler, irq in handlers if handler.startswith(f"{name}-")}
+    if driver == "bnxt_en" and max(map(len, own.values()), default=0) == _BNXT_NAME_LENGTH:
+        found = dict(enumerate(sorted(own, key=lambda irq: int(_attribute(irq, "hwirq") or irq))))
+    else:
+        found = _by_number(name, handlers)
+    # From Linux 6.4 to 6.8, mlx5 counts from 1.
+    first = min(found, default=0) if driver == "mlx5_core" else 0
+    in_use = len(list(system.path("/sys/class/net", name, "queues").glob("rx-*")))
+    return {number - first: irq for number, irq in sorted(found.items()) if number - first < in_use}
+
+
+def _attribute(irq: int, name: str) -> str:
+    return system.read(system.path("/sys/kernel/irq", irq, name)) or ""
+
+
+def _by_number(name: str, handlers: Sequence[tuple[str, int]]) -> dict[int, int]:
     interface = re.escape(name)
-    handlers = re.compile(
+    numbered = re.compile(
         rf"(?:.*-)?{interface}-(?:TxRx|Tx-Rx|rx|fp)-(\d+)"  # Intel, Broadcom, Amazon, QLogic
         rf"|{interface}-rxtx-(\d+)"  # Netronome, VMware
         r"|mlx5_comp(\d+)(?:@.*)?"
         r"|virtio\d+-input\.(\d+)"
     )
-    in_use = len(list(system.path("/sys/class/net", name, "queues").glob("rx-*")))
     found, unnumbered = {}, {}
-    for irq in device_irqs(name):
-        for handler in (system.read(system.path("/sys/kernel/irq", irq, "actions")) or "").split(","):
-            match = handlers.fullmatch(handler)
-            if match:
-                found[int("".join(match.groups("")))] = irq
-            elif handler == name:
-                unnumbered[0] = irq  # A NIC with a single IRQ; beside numbered ones, it reports the link.
-    return {queue: irq for queue, irq in sorted((found or unnumbered).items()) if queue < in_use}
+    for handler, irq in handlers:
+        if match := numbered.fullmatch(handler):
+            found[int("".join(match.groups("")))] = irq
+        elif handler == name:
+            unnumbered[0] = irq  # A NIC with a single IRQ; beside numbered ones, it reports the link.
+    return found or unnumbered
 
 
 class QueueIrqs(Knob):

@@ -30,6 +30,9 @@ class Knob:
     def write(self, changes: Settings) -> None:
         raise NotImplementedError
 
+    def renew(self, wanted: Settings) -> None:
+        """Write again whatever the device may have lost although it still reads as wanted."""
+
 
 @dataclass
 class Changes:
@@ -38,17 +41,20 @@ class Changes:
     before: Settings = field(default_factory=dict)
     after: Settings = field(default_factory=dict)
     not_applied: list[str] = field(default_factory=list)
+    not_restored: list[str] = field(default_factory=list)
 
     def add(self, other: Changes) -> None:
         self.before.update(other.before)
         self.after.update(other.after)
         self.not_applied += other.not_applied
+        self.not_restored += other.not_restored
 
     def as_result(self) -> dict[str, Any]:
         return {
             "changed": self.before != self.after,
             "diff": {"before": self.before, "after": self.after},
             "not_applied": self.not_applied,
+            "not_restored": self.not_restored,
         }
 
 
@@ -59,7 +65,7 @@ class Subject:
         self.name = name
         self.knobs = knobs
         self.actual = self._read()
-        self._file = _state_file(kind, name)
+        self._file = state_file(kind, name)
         self._saved = _load(self._file)
         self._wanted: Settings = {}
         self._optional: set[str] = set()
@@ -95,6 +101,26 @@ class Subject:
         """Change what differs and read it back. Raise HostError if an essential setting is not in force."""
         before = self.actual
         self._require({setting: self._obstacle(setting) for setting in self._differences() if self._obstacle(setting)})
+        missed = self._reach(check_mode)
+        self._require(missed)
+        if not check_mode:
+            for knob in self.knobs:
+                knob.renew(self._wanted)
+        return Changes(*self._since(before), not_applied=self._explain(missed))
+
+    def restore(self, check_mode: bool = False, keep: Sequence[str] = ()) -> Changes:
+        """Put back every original that can be. The others are listed, and stay saved for the next try."""
+        before = self.want({}, keep=keep).actual
+        missed = self._reach(check_mode)
+        return Changes(*self._since(before), not_restored=self._explain(missed))
+
+    def forget_missing(self) -> None:
+        """Drop the originals of settings that the host no longer has."""
+        self._save({k: v for k, v in self._saved["originals"].items() if k in self.actual}, self._saved["refused"])
+
+    def _reach(self, check_mode: bool) -> dict[str, str]:
+        """Go towards the goal. Return the reason for each setting that falls short of it."""
+        before, known = self.actual, set(self._saved["originals"])
         complaints = {setting: self._refusal(setting) for setting in self._differences()}
         if check_mode:
             self.actual = {**before, **{k: v for k, v in self._differences().items() if not self._excused(k)}}
@@ -110,18 +136,12 @@ class Subject:
             for setting in self._differences()
         }
         if not check_mode:
-            self._remember(missed)
-        self._require(missed)
-        changed = [setting for setting in self.actual if self.actual[setting] != before.get(setting)]
-        return Changes(
-            before={self._label(setting): before.get(setting) for setting in changed},
-            after={self._label(setting): self.actual[setting] for setting in changed},
-            not_applied=[self._explain(setting, reason) for setting, reason in missed.items()],
-        )
+            self._remember(missed, untouched={k for k in missed if complaints.get(k)} - known - self._optional)
+        return missed
 
-    def forget(self) -> None:
-        """Drop the originals that are left: those of settings that the host no longer has."""
-        self._save({}, {})
+    def _since(self, before: Settings) -> tuple[Settings, Settings]:
+        changed = [setting for setting in self.actual if self.actual[setting] != before.get(setting)]
+        return {self._label(k): before.get(k) for k in changed}, {self._label(k): self.actual[k] for k in changed}
 
     def _read(self) -> Settings:
         return {setting: value for knob in self.knobs for setting, value in knob.read().items()}
@@ -146,22 +166,12 @@ class Subject:
         return reason if values == [self._goal()[setting], self.actual.get(setting)] else ""
 
     def _turn_knobs(self) -> dict[str, str]:
-        complaints: dict[str, str] = {}
-        goal = self._goal()
-        for knob in self.knobs:
-            # Read afresh: a new queue count, for one, rewrites the indirection table.
-            changes = {k: goal[k] for k, value in knob.read().items() if goal.get(k, value) != value}
-            changes = {setting: value for setting, value in changes.items() if setting not in knob.fixed}
-            try:
-                if changes:
-                    knob.write(changes)
-            except HostError as error:
-                complaints.update(dict.fromkeys(changes, str(error)))
-        return complaints
+        return {setting: why for knob in self.knobs for setting, why in _turn(knob, self._goal()).items()}
 
-    def _remember(self, missed: dict[str, str]) -> None:
-        """Forget the originals that are back in force, so that those settings are the owner's again."""
-        originals = {k: v for k, v in self._saved["originals"].items() if k not in self._leftovers or k in missed}
+    def _remember(self, missed: dict[str, str], untouched: set[str]) -> None:
+        """Forget the originals that are back in force or were never left, so that those are the owner's again."""
+        owners = untouched.union(setting for setting in self._leftovers if setting not in missed)
+        originals = {k: v for k, v in self._saved["originals"].items() if k not in owners}
         refused = {k: v for k, v in self._saved["refused"].items() if k not in self._goal()}
         refused.update(
             {k: [self._goal()[k], self.actual[k], why] for k, why in missed.items() if not self._obstacle(k)}
@@ -185,15 +195,30 @@ class Subject:
         draft.replace(self._file)
 
     def _require(self, missed: dict[str, str]) -> None:
-        essential = [self._explain(k, reason) for k, reason in missed.items() if k not in self._optional]
+        essential = self._explain({k: reason for k, reason in missed.items() if k not in self._optional})
         if essential:
             raise HostError(f"{'; '.join(essential)}. Ask for values that this host supports.")
 
-    def _explain(self, setting: str, reason: str) -> str:
-        return f"{self._label(setting)} cannot be {self._goal()[setting]}: {reason}"
+    def _explain(self, missed: dict[str, str]) -> list[str]:
+        return [f"{self._label(k)} cannot be {self._goal()[k]}: {reason}" for k, reason in missed.items()]
 
     def _label(self, setting: str) -> str:
         return f"{self.name} {setting}"
+
+
+def _turn(knob: Knob, goal: Settings) -> dict[str, str]:
+    """Write what differs from the goal. Return the host's complaint about each setting that it refuses."""
+    # Read afresh: a new queue count, for one, rewrites the indirection table.
+    changes = {k: goal[k] for k, value in knob.read().items() if goal.get(k, value) != value and k not in knob.fixed}
+    try:
+        if changes:
+            knob.write(changes)
+    except HostError as error:
+        if len(changes) == 1:
+            return dict.fromkeys(changes, str(error))
+        # One refused setting must not hold back the others.
+        return {k: why for setting, value in changes.items() for k, why in _turn(knob, {setting: value}).items()}
+    return {}
 
 
 def changed_subjects(kind: str) -> list[str]:
@@ -202,16 +227,19 @@ def changed_subjects(kind: str) -> list[str]:
 
 
 def saved_originals(kind: str, name: str) -> Settings:
-    return _load(_state_file(kind, name))["originals"]
+    return _load(state_file(kind, name))["originals"]
 
 
-def _state_file(kind: str, name: str) -> Path:
+def state_file(kind: str, name: str) -> Path:
     return system.path(ORIGINALS, f"{kind}-{name}.json")
 
 
 def _load(file: Path) -> dict[str, Settings]:
     """`refused` holds [wanted, actual, reason] of the settings that were tried in vain."""
-    return json.loads(file.read_text()) if file.exists() else {"originals": {}, "refused": {}}
+    try:
+        return json.loads(file.read_text()) if file.exists() else {"originals": {}, "refused": {}}
+    except ValueError as error:
+        raise HostError(f"The original settings in {file} cannot be read ({error}). Delete it, and reboot.") from error
 
 
 def option_of(setting: str) -> str:

@@ -5,6 +5,9 @@ from __future__ import annotations
 from . import system
 from .knob import Knob, Settings
 
+# 10GBASE-T takes up to ten seconds to train.
+LINK_DEADLINE_S = 15
+
 
 class Link(Knob):
     """Flags and MTU, in one call, so that the interface is quiet by the time it comes up."""
@@ -34,6 +37,16 @@ class Link(Knob):
             else:
                 words += [switches[setting], "on" if value else "off"]
         system.run("ip", "link", "set", "dev", self.name, *words)
+
+
+def driver(name: str) -> str | None:
+    """Return the driver of the hardware behind an interface, or None for a virtual one."""
+    bound = system.path("/sys/class/net", name, "device/driver")
+    return bound.resolve().name if bound.exists() else None
+
+
+def has_carrier(name: str) -> bool:
+    return system.read(system.path("/sys/class/net", name, "carrier")) == "1"
 
 
 def has_driver_xdp(name: str) -> bool:

@@ -72,7 +72,7 @@ def packet_threads(pid: int) -> dict[int, list[str]]:
 
 
 def wanted_pins(engine: EngineOrder, pid: int) -> dict[int, int]:
-    """The CPU of each capturing thread. Threads start in the order of their interfaces and queues."""
+    """The CPU of each capturing thread. Threads start in the order of their interfaces and sockets."""
     capturing = CAPTURE_THREAD if engine["runmode"] == "autofp" else WORKER_THREAD
     threads = sorted(
         (int(fields[20]), thread) for thread, fields in packet_threads(pid).items() if capturing.match(fields[0])

@@ -6,10 +6,8 @@ from pathlib import Path
 
 from ..errors import HostError
 from ..settings import system
+from ..settings.link import LINK_DEADLINE_S, has_carrier
 from ..waiting import wait_until
-
-# 10GBASE-T takes up to ten seconds to train.
-LINK_DEADLINE_S = 15
 
 
 def carrier_changes(interfaces: list[str]) -> dict[str, str | None]:
@@ -17,10 +15,8 @@ def carrier_changes(interfaces: list[str]) -> dict[str, str | None]:
 
 
 def await_link(name: str, consequence: str = "so no traffic can pass") -> None:
-    folder = Path("/sys/class/net", name)
-
     def is_up() -> bool:
-        return system.read(folder / "carrier") == "1" and system.read(folder / "operstate") in ("up", "unknown")
+        return has_carrier(name) and system.read(Path("/sys/class/net", name, "operstate")) in ("up", "unknown")
 
     if not wait_until(is_up, LINK_DEADLINE_S):
         raise HostError(f"{name} has no link, {consequence}. Check the cable, and test_interfaces in the inventory.")

@@ -26,7 +26,7 @@ class Share:
 class Layout:
     housekeeping: list[int]
     shares: dict[str, Share]
-    # SEPTun Mark II found that AMD's workers do better away from the NIC's node.
+    # SEPTun Mark II found that AMD's workers do better away from the NIC's node, on a socket that has several.
     remote_workers: bool
 
     @property
@@ -46,14 +46,14 @@ def lay_out(host: Mapping[str, Any], irq_core: bool) -> Layout:
         free[node] = cores[kept:]
     # Firmware may name no node for a NIC, or one without CPUs.
     homes = {nic["name"]: nic["node"] if nic["node"] in free else min(free) for nic in host["nics"]}
-    far = [core for node, cores in free.items() if node not in homes.values() for core in cores]
-    remote = host["vendor"] == "AuthenticAMD" and not irq_core and len(far) >= MIN_WORKERS * len(homes)
+    far = _far_cores(host, free, homes)
+    remote = host["vendor"] == "AuthenticAMD" and not irq_core and min(map(len, far.values())) >= MIN_WORKERS
     everything = housekeeping + [core for cores in free.values() for core in cores]
     shares = {}
     for name, node in homes.items():
         near = _part(free[node], name, [other for other in homes if homes[other] == node])
         if remote:
-            shares[name] = Share(_threads(near or housekeeping), _threads(_part(far, name, list(homes))))
+            shares[name] = Share(_threads(near or housekeeping), _threads(far[name]))
         elif irq_core and len(_threads(near[1:])) >= MIN_WORKERS:
             shares[name] = Share([near[0][0]], _threads(near[1:]))
         else:
@@ -80,6 +80,17 @@ def _cores_by_node(host: Mapping[str, Any]) -> dict[int, list[Core]]:
     for cpu in host["cpus"]:
         cores[cpu["node"]].add(tuple(cpu["siblings"]))
     return {node: sorted(cores[node]) for node in sorted(cores)}
+
+
+def _far_cores(host: Mapping[str, Any], free: dict[int, list[Core]], homes: dict[str, int]) -> dict[str, list[Core]]:
+    """Each NIC's part of those nodes of its own socket that have no test NIC."""
+    socket = {cpu["node"]: cpu["package"] for cpu in host["cpus"]}
+    far = {}
+    for name, home in homes.items():
+        nodes = [node for node in free if node not in homes.values() and socket[node] == socket[home]]
+        rivals = [other for other in homes if socket[homes[other]] == socket[home]]
+        far[name] = _part([core for node in nodes for core in free[node]], name, rivals)
+    return far
 
 
 def _part(cores: list[Core], name: str, names: list[str]) -> list[Core]:

@@ -8,11 +8,12 @@ from ...module_utils.nic import is_symmetric
 from ..errors import InputError
 from .layout import Share, take, take_by_remainder
 from .profiles import Tuning
+from .xdp import REDIRECT_CPUS
 
 # ixgbe spreads over fewer queues than it offers. The size of its table tells an X550 from older cards.
 _IXGBE_X550_TABLE = 512
-# The size of the CPU map in Suricata's XDP filter.
-_REDIRECT_CPUS = 64
+# So does i40e on a large host, and it tells its limit only to the kernel's log.
+_I40E_QUEUES = 64
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def queue_limit(nic: Mapping[str, Any]) -> int:
     limit = min(abilities["max_queues"], abilities["rss_table_size"]) or 1
     if nic["driver"] == "ixgbe":
         return min(limit, 63 if abilities["rss_table_size"] >= _IXGBE_X550_TABLE else 16)
-    return limit
+    return min(limit, _I40E_QUEUES) if nic["driver"] == "i40e" else limit
 
 
 def as_found(nic: Mapping[str, Any]) -> dict[str, Any]:
@@ -46,14 +47,14 @@ def as_found(nic: Mapping[str, Any]) -> dict[str, Any]:
     settings = {**nic["settings"], **nic["originals"]}
     key = settings.get("rss_key")
     return {
-        "rss_key": key and ("symmetric" if is_symmetric(key) else "driver"),
+        "rss_key": key and ("symmetric" if nic["abilities"]["always_symmetric"] or is_symmetric(key) else "driver"),
         "rss_queues": settings.get("queues.combined") or settings.get("queues.rx"),
         "nic_ring": settings.get("ring.rx"),
     }
 
 
 def usable_workers(tuning: Tuning, share: Share) -> list[int]:
-    return [cpu for cpu in share.workers if cpu < _REDIRECT_CPUS or not tuning.cpu_redirect]
+    return [cpu for cpu in share.workers if cpu < REDIRECT_CPUS or not tuning.cpu_redirect]
 
 
 def plan_nic(tuning: Tuning, nic: Mapping[str, Any], share: Share | None, ring_is_essential: bool) -> NicPlan:
@@ -71,11 +72,12 @@ def plan_nic(tuning: Tuning, nic: Mapping[str, Any], share: Share | None, ring_i
     options = {"name": name, "queues": tuning.rss_queues, **optional}
     if nic["abilities"]["rss_key_bytes"]:
         options["rss_key"] = tuning.rss_key
+    if tuning.rss_key == "driver" and nic["abilities"]["always_symmetric"]:
+        not_applied.append(f"{name} rss_key: the NIC hashes symmetrically with any key, the driver's too")
     workers = []
     if share:
         workers = _workers(tuning, share)
-        beside_workers = share.irqs == share.workers and queues <= len(workers)
-        options["irq_cpus"] = workers[:queues] if beside_workers else take(share.irqs, queues)
+        options["irq_cpus"] = _irq_cpus(tuning, share, workers, queues)
         fed = {cpu % len(workers) for cpu in options["irq_cpus"]}
         if tuning.cluster_type == "cluster_cpu" and not tuning.cpu_redirect and len(fed) < len(workers):
             raise InputError(
@@ -83,6 +85,13 @@ def plan_nic(tuning: Tuning, nic: Mapping[str, Any], share: Share | None, ring_i
                 "by the CPUs of its IRQs. Use cluster_flow, or tuning: cpumap."
             )
     return NicPlan({key: value for key, value in options.items() if value is not None}, workers, not_applied)
+
+
+def _irq_cpus(tuning: Tuning, share: Share, workers: list[int], queues: int) -> list[int]:
+    if share.irqs == share.workers and tuning.cluster_type == "cluster_qm":
+        # The kernel marks a packet with its queue plus one, and gives it to that socket, modulo the sockets.
+        return [workers[(queue + 1) % len(workers)] for queue in range(queues)]
+    return workers[:queues] if share.irqs == share.workers and queues <= len(workers) else take(share.irqs, queues)
 
 
 def _workers(tuning: Tuning, share: Share) -> list[int]:

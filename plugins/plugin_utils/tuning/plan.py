@@ -21,8 +21,8 @@ _BYPASSING_SOCKET_FILTER = "bypass_filter.bpf"
 class EnginePlan:
     """What Suricata must be told. CPU lists are empty where nothing is pinned."""
 
-    # For each NIC, the CPU of its capture thread N, which serves queue N. Suricata hands out one set in rising
-    # order, and that differs with several NICs and under cluster_cpu: pin each thread once it has started.
+    # For each NIC, the CPU of its capture thread N. Suricata hands out one set in rising order, and that differs
+    # with several NICs and under cluster_cpu: pin each thread once it has started.
     workers: dict[str, list[int]]
     # Where autofp's workers go, apart from its capture threads if the host has CPUs left.
     autofp_workers: list[int]

@@ -1,5 +1,6 @@
 """Tunings: the files in files/tunings, and the user's own from `tuning_profiles`."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,6 +11,13 @@ import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ..errors import InputError
+
+
+def _idle_state(value: object) -> int | str:
+    if not re.fullmatch(r"\d+(us)?", text := str(value)):
+        raise ValueError("give the number of an idle state, or the longest time to wake, such as 80us")
+    return int(text) if text.isdigit() else text
+
 
 _SHIPPED = Path(__file__).parents[3] / "files/tunings"
 _COUNTS = ("rss_queues", "nic_ring", "capture_threads")
@@ -30,7 +38,7 @@ _FIELDS: dict[str, dict[str, Any]] = {
     "hash_fields": {"choices": ["sd", "sdfn"]},
     "coalescing": {"type": "dict", "options": {"adaptive": {"type": "bool"}, "usecs": {"type": "int"}}},
     "governor": {},
-    "max_cstate": {"type": "int"},
+    "max_cstate": {"type": _idle_state},
     "kernel_args": {"type": "list", "elements": "str"},
     "config": {"type": "dict"},
     "scaled_config": {"type": "dict"},
@@ -55,7 +63,7 @@ class Tuning:
     hash_fields: str | None = None
     coalescing: dict[str, Any] | None = None
     governor: str | None = None
-    max_cstate: int | None = None
+    max_cstate: int | str | None = None
     kernel_args: list[str] = field(default_factory=list)
     config: dict[str, Any] = field(default_factory=dict)
     scaled_config: dict[str, Any] = field(default_factory=dict)

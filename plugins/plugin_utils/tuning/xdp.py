@@ -25,8 +25,13 @@ _DRIVER_SINCE = {
 }
 _WITHOUT_XDP = ("e1000", "e1000e", "igbvf", "tg3", "bnx2", "bnx2x", "be2net", "r8169", "8139cp", "pcnet32", "macvlan")
 _OFFLOADING = ("nfp",)
-# In driver mode, a frame and the driver's own data share one page of 4,096 bytes.
-_MAX_DRIVER_MTU = 3506
+# In driver mode, a frame must fit one buffer: 3,072 bytes on Intel's cards, and elsewhere what a page has left.
+_MAX_MTU = {"ixgbe": 3050, "i40e": 3046, "ice": 3046, "igb": 3046, "mlx5_core": 3498, "bnxt_en": 3502}
+_USUAL_MAX_MTU = 3506
+# ixgbe has 64 queues for XDP, and needs one for each possible CPU. Since Linux 5.16, two CPUs can share one.
+_IXGBE_XDP_QUEUES, _IXGBE_SHARES_SINCE = 64, "5.16"
+# The size of the CPU map in our XDP filter.
+REDIRECT_CPUS = 256
 
 
 def oldest_kernel(tuning: Tuning, host: Mapping[str, Any]) -> str | None:
@@ -38,6 +43,8 @@ def oldest_kernel(tuning: Tuning, host: Mapping[str, Any]) -> str | None:
         needs.append(_REDIRECT_SINCE.get(tuning.xdp, _BYPASS_SINCE))
     if tuning.xdp == "driver":
         needs += [_DRIVER_SINCE.get(nic["driver"], _BYPASS_SINCE) for nic in host["nics"]]
+        if host["possible_cpus"] > _IXGBE_XDP_QUEUES and any(nic["driver"] == "ixgbe" for nic in host["nics"]):
+            needs.append(_IXGBE_SHARES_SINCE)
     return max(needs, key=version)
 
 
@@ -52,17 +59,34 @@ def require_xdp(tuning: Tuning, host: Mapping[str, Any]) -> None:
             "it withholds CAP_SYS_RESOURCE, which Suricata needs to load an XDP or eBPF filter. "
             "Use the Vagrant lab or real hardware."
         )
+    if tuning.xdp in _REDIRECT_SINCE and host["kernel_max_cpus"] < REDIRECT_CPUS:
+        raise InputError(
+            f"its kernel was built for {host['kernel_max_cpus']} CPUs, and the XDP filter needs one for "
+            f"{REDIRECT_CPUS}. Boot the distribution's generic kernel."
+        )
     for nic in host["nics"]:
         about = f"{nic['name']} ({nic['driver']})"
         if tuning.xdp == "hw" and nic["driver"] not in _OFFLOADING:
             raise InputError(f"{about} cannot run XDP in hardware; Netronome's cards can. Use xdp: driver.")
-        if tuning.xdp == "driver" and nic["driver"] in _WITHOUT_XDP:
-            raise InputError(f"the driver of {about} has no XDP. Use xdp: soft.")
-        if tuning.xdp == "driver" and nic["mtu"] > _MAX_DRIVER_MTU:
-            raise InputError(f"the MTU of {about}, {nic['mtu']}, is too large for XDP. Lower it, or use xdp: soft.")
+        if tuning.xdp == "driver":
+            _require_driver_mode(nic, about, host)
     oldest = oldest_kernel(tuning, host)
     if oldest and version(host["kernel"]) < version(oldest):
         raise InputError(
             f"xdp: {tuning.xdp} needs Linux {oldest} here, and it runs {host['kernel']}. "
             "Run playbooks/provision.yml with this tuning to install a newer kernel."
+        )
+
+
+def _require_driver_mode(nic: Mapping[str, Any], about: str, host: Mapping[str, Any]) -> None:
+    if nic["driver"] in _WITHOUT_XDP:
+        raise InputError(f"the driver of {about} has no XDP. Use xdp: soft.")
+    if nic["mtu"] > (largest := _MAX_MTU.get(nic["driver"], _USUAL_MAX_MTU)):
+        raise InputError(
+            f"the MTU of {about}, {nic['mtu']}, is too large for XDP. Lower it to {largest}, or use xdp: soft."
+        )
+    if nic["driver"] == "ixgbe" and host["possible_cpus"] > (most := 2 * _IXGBE_XDP_QUEUES):
+        raise InputError(
+            f"{about} has XDP for at most {most} possible CPUs, and the kernel counts {host['possible_cpus']}. "
+            f"Use xdp: soft, or boot the host with nr_cpus={min(most, len(host['cpus']))}."
         )

@@ -5,6 +5,7 @@ argument_specs:
     description:
       - Run it as root.
       - Installs tcpreplay, and makes the test interfaces quiet, with offloads and pause frames off, over reboots too.
+      - Replaces a default qdisc that would reorder or drop frames, such as fq_codel, by C(pfifo_fast).
     options: &options
       sender_interfaces: {type: list, elements: str, description: The test interfaces; C(test_interfaces) by default.}
       test_interfaces: {type: list, elements: str, description: The inventory's name for O(sender_interfaces).}

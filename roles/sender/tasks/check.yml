@@ -6,4 +6,5 @@
   vars:
     tuning_nics: "{{ sender_interfaces }}"
     tuning_profile: none
+    tuning_sends: true
     tuning_mtu: "{{ test_nic_mtu | default(none) }}"

@@ -5,12 +5,13 @@
   vars:
     test_nic_names: "{{ sender_interfaces }}"
 
-- name: Keep the test interfaces quiet over reboots
+- name: Keep the test interfaces quiet and their frames in order, over reboots too
   ansible.builtin.import_role:
     name: suribench.lab.tuning
   vars:
     tuning_nics: "{{ sender_interfaces }}"
     tuning_profile: none
+    tuning_sends: true
     tuning_mtu: "{{ test_nic_mtu | default(none) }}"
 
 - name: Install tcpreplay, and numpy for the process that feeds it

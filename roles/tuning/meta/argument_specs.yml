@@ -29,6 +29,10 @@ argument_specs:
       tuning_mtu:
         description: The MTU to check and to keep over reboots. Give it the value of C(test_nic_mtu).
         type: raw
+      tuning_sends:
+        description: Whether the interfaces send the traffic, and so get a qdisc that neither reorders nor drops frames.
+        type: bool
+        default: false
       tuning_persist:
         description: Whether a systemd unit applies the tuning at each boot.
         type: bool
@@ -39,5 +43,5 @@ argument_specs:
     options: *options
   restore:
     short_description: Return every NIC, IRQ and CPU setting to its saved original
-    description: Undoes role C(test_nic) too, and removes the boot unit.
+    description: Undoes role C(test_nic) too, and removes the boot unit. It puts back all that it can, and then fails with the rest.
     options: {}

@@ -10,6 +10,7 @@
     state: checked
     wanted: "{{ __tuning_plan.host }}"
     mtu: "{{ tuning_mtu or omit }}"
+    sends: "{{ tuning_sends }}"
     persist: "{{ tuning_persist }}"
   register: __tuning_checked
 

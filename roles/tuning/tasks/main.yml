@@ -25,6 +25,7 @@
       suribench.lab.host_tuning:
         wanted: "{{ __tuning_plan.host }}"
         mtu: "{{ tuning_mtu or omit }}"
+        sends: "{{ tuning_sends }}"
         persist: "{{ tuning_persist }}"
       register: __tuning_applied
 

@@ -38,6 +38,8 @@ def machine(tmp_path, monkeypatch):
     def make(model="E5-2680", driver="ixgbe", nodes=(0,), **options):
         host = FakeHost(model, **options)
         monkeypatch.setattr(system, "run", host.run)
+        monkeypatch.setattr(system, "read", host.read)
+        monkeypatch.setattr(system, "write", host.write)
         monkeypatch.setattr(system, "installed", lambda program: program in host.programs)
         for number, node in enumerate(nodes, 1):
             host.add_nic(f"eth{number}", driver, node)

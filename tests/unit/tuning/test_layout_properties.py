@@ -19,13 +19,16 @@ def shapes(draw, fewest_cores=1):
     nodes, threads = draw(st.sampled_from([1, 2, 4])), draw(st.sampled_from([1, 2, 4]))
     cores = nodes * draw(st.integers(fewest_cores, 20))
     adjacent, interleaved = draw(st.booleans()), draw(st.booleans())
+    per_package = draw(st.sampled_from([1, 2, 4]))
     offline = draw(st.sets(st.integers(1, cores * threads), max_size=2))
     cpus = []
     for core in range(cores):
         numbers = [core * threads + thread if adjacent else thread * cores + core for thread in range(threads)]
         siblings = [number for number in numbers if number not in offline]
         node = core % nodes if interleaved else core * nodes // cores
-        cpus += [{"id": number, "node": node, "siblings": siblings} for number in siblings]
+        cpus += [
+            {"id": number, "node": node, "package": node // per_package, "siblings": siblings} for number in siblings
+        ]
     homes = draw(st.lists(st.sampled_from([*range(nodes), None]), min_size=1, max_size=3))
     return sorted(cpus, key=lambda cpu: cpu["id"]), homes, draw(st.sampled_from(["GenuineIntel", "AuthenticAMD"]))
 
@@ -41,7 +44,7 @@ def plan(machine):
             return plan_tuning(profile, overrides, {**facts, "cpus": cpus, "nics": nics, "vendor": vendor})
         except InputError:
             # Only what a cell insists on can be impossible, and CPUs beyond the reach of the XDP filter.
-            assert any(overrides.values()) or (profile == "cpumap" and cpus[-1]["id"] >= 64)
+            assert any(overrides.values()) or (profile == "cpumap" and cpus[-1]["id"] >= 256)
             assume(False)
 
     return plan
@@ -91,6 +94,7 @@ def test_on_a_large_host_no_core_has_two_jobs_and_irqs_are_beside_their_nic(plan
         assert len(set(workers)) == len(workers)
         local = nic["irq_cpus"] + (workers if vendor == "GenuineIntel" else [])
         assert {node_of[cpu] for cpu in local} == {home or 0}
+        assert len({cpu["package"] for cpu in cpus if cpu["id"] in workers + nic["irq_cpus"]}) == 1
         if profile == "septun1":
             assert not cores(nic["irq_cpus"]) & cores(workers)
 

@@ -2,7 +2,8 @@
 #define XDP
 #include "bypass.h"
 
-enum { MAX_CPUS = 64 };
+/* A kernel that was built for fewer CPUs refuses the map. plugin_utils/tuning/xdp.py has the same number. */
+enum { MAX_CPUS = 256 };
 
 /* Suricata fills these, and logs an error if it finds no cpus_count. */
 MAP(cpus_count, MAP_ARRAY, u32, u32, 1);
