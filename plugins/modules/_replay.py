@@ -42,7 +42,7 @@ from ..module_utils.trial.folders import TrialFolder
 from ..module_utils.trial.job import DEST, ORDER, answer
 from ..module_utils.trial.link import await_link, carrier_changes
 from ..module_utils.trial.monitor import Monitor
-from ..module_utils.trial.nic_counters import frames_transmitted
+from ..module_utils.trial.nic_counters import await_counters, frames_transmitted
 from ..module_utils.trial.packet_socket import listen
 from ..module_utils.trial.processes import detach, end_registered, forget, register, registered
 from ..module_utils.trial.pulse import start_pulse
@@ -130,6 +130,7 @@ class Sender:
         pulse = start_pulse("sender", logs / f"sender{self.suffix}-stalls.jsonl")
         record = self._send(self.traffic, logs, monitor, self.order["sender_cpus"] or replay_cpus(interfaces[0]))
         pulse.send(SIGKILL)
+        await_counters(interfaces)
         # tcpreplay also counts the frames that its kernel then drops.
         record["transmitted"] = frames_transmitted(interfaces) - before
         record["lost_links"] = [name for name, changes in carrier_changes(interfaces).items() if changes != links[name]]

@@ -10,6 +10,7 @@ from ..errors import HostError
 from ..order import EngineOrder, Order
 from ..suricata import process as suricata
 from ..suricata import xdp
+from ..trial.nic_counters import counters_lag_s
 from ..trial.observer import listen_on
 from ..trial.packet_socket import heard
 from ..trial.patience import wait_while_working
@@ -32,12 +33,16 @@ class End:
 
 
 class Quiet:
-    """True once the engine has been idle, and none of our frames has come, for longer than a ring block stays open."""
+    """True once the engine has been idle, and none of our frames has come, for longer than a ring block stays open.
+
+    Where the NIC's counters lag, it waits for those too.
+    """
 
     def __init__(self, process: Process, engine: EngineOrder) -> None:
         self.process, self.engine = process, engine
         self.listeners = listen_on(engine["interfaces"])
         self.since, self.bypassed = time.monotonic(), 0
+        self.quiet_s = max(engine["quiet_s"], counters_lag_s(engine["interfaces"]))
 
     def __call__(self) -> bool:
         # Frames that XDP takes out reach no socket.
@@ -47,4 +52,4 @@ class Quiet:
                 bypassed = xdp.bypassed(self.process.pid)["packets"]
         if sum(map(heard, self.listeners)) or bypassed != self.bypassed or not suricata.is_idle(self.process.pid):
             self.since, self.bypassed = time.monotonic(), bypassed
-        return time.monotonic() - self.since > self.engine["quiet_s"] and self.process.is_alive()
+        return time.monotonic() - self.since > self.quiet_s and self.process.is_alive()

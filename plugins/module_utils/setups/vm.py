@@ -16,7 +16,7 @@ from ..trial.engine import Record, opening_record
 from ..trial.folders import TRACES, TrialFolder
 from ..trial.limits import oom_kills
 from ..trial.monitor import Monitor
-from ..trial.nic_counters import read_counters
+from ..trial.nic_counters import await_counters, read_counters
 from ..trial.observer import RELEASE, Observer, close_all, listen_on
 from ..trial.processes import Process, detach, register, registered
 from ..trial.watcher import await_drained
@@ -166,6 +166,7 @@ class Vm(Bare):
         return {**self.order, "engine": engine}
 
     def with_own_counters(self, record: Record) -> Record:
+        await_counters(self.engine["interfaces"])
         inside = {GUEST_COUNTERS + name: count for name, count in record.get("counters", {}).items()}
         return super().with_own_counters({**record, "counters": {**inside, **read_counters(self.engine["interfaces"])}})
 

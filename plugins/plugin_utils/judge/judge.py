@@ -231,7 +231,8 @@ def _add_times(trial: Trial, folder: Path, sent: Sent, host: resources.Window, e
         return
     began, ended = sent.span
     trial.measures["drain_s"] = round(max(0, engine.began + engine.seconds - host.began - (ended - began)), 3)
-    resources.add_steadiness(trial, host, ended - began)
+    if not _record(folder, "applied").get("counters_lag"):
+        resources.add_steadiness(trial, host, ended - began)
     resources.add_sender(trial, resources.read_samples(folder / "sender-monitor.jsonl"), began)
 
 

@@ -7,7 +7,7 @@ from ....analysis.suribench.record import Trial
 ARRIVED, TRANSMITTED = "rx_packets", "tx_packets"
 SOFTNET = "softnet/dropped"
 # These frames are lost after the NIC has counted them as received.
-AFTER_ARRIVAL = ("rx_dropped", "rx_nohandler", SOFTNET, "xdp/redirect", "queue_full")
+AFTER_ARRIVAL = ("/rx_dropped", "rx_nohandler", SOFTNET, "xdp/redirect", "queue_full")
 GUEST = "guest/"
 
 
