@@ -40,6 +40,8 @@ HEARD = REGISTER / "heard"
 
 def listen(params: Mapping[str, Any]) -> None:
     end_registered("cable")
+    # The frames are sent once, and with a switch between them the two links come up apart.
+    await_link(params["interface"], f"so it does not lead to {params['peer']}")
     REGISTER.mkdir(mode=0o700, exist_ok=True)
     HEARD.write_text("")
     # Listen on every interface, so that a swapped cable can be named.
