@@ -2,7 +2,7 @@
 
 import pytest
 from labs import ROOT, Lab
-from vagrant_receiver import KEY, describe
+from vagrant_receiver import KEY, describe, drivers_key
 
 # These flows take about 120 MiB. A cgroup with a swappiness of 0 never swaps.
 LIMITED = "pps: 500, duration: 2, tuning: none, memory: 64m, config.flow: {prealloc: 400k, memcap: 1g}"
@@ -56,5 +56,5 @@ def provisioned(lab, as_found):
 def run(lab, provisioned, tmp_path_factory):
     """One sweep for test_septun.py and test_limits.py, and the receiver just after it."""
     run = lab.sweep(tmp_path_factory.mktemp("tunings"), TUNINGS_AND_LIMITS).succeeded()
-    run.seen.update(receiver=describe(lab), key=lab.ssh(lab.receiver, KEY))
+    run.seen.update(receiver=describe(lab), key=lab.ssh(lab.receiver, KEY), drivers_key=drivers_key(lab))
     return run

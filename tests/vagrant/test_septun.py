@@ -1,9 +1,10 @@
 """A receiver with RSS, IRQs and XDP: provisioned, rebooted, damaged, mended, measured and restored."""
 
+import json
 import re
 
 import pytest
-from vagrant_receiver import KEY, describe
+from vagrant_receiver import KEY, describe, packets_by_queue
 
 FILTERS = "/opt/suribench/ebpf"
 DEVICE = "$(basename $(readlink /sys/class/net/rx0/device))"
@@ -53,6 +54,17 @@ def test_only_the_symmetric_key_keeps_flows_on_one_thread(run):
     assert symmetric["wrong_thread"] == 0
     assert driver["wrong_thread"] > 100
     assert re.search(r"Flows were split.*rss_key=driver", run.output)
+
+
+def test_each_queues_packets_reach_the_worker_on_the_cpu_of_its_irq(run):
+    """Nothing is bypassed in this trial, so a worker's count tells its queue. The trial has read all CPUs back."""
+    (row,) = run.valid(tuning="septun2", rss_key="driver")
+    engine = json.loads((run.results / "trials" / row["trial"] / "asked.json").read_text())["engine"]
+    irq_cpus = engine["host"]["nics"][0]["irq_cpus"]
+    of_queues = packets_by_queue(run.seen["drivers_key"], len(irq_cpus))
+    of_workers = [thread["packets"] for thread in run.record(row)["threads"]]
+    assert len(set(of_queues)) > 1
+    assert dict(zip(engine["pins"]["rx0"], of_workers, strict=True)) == dict(zip(irq_cpus, of_queues, strict=True))
 
 
 def test_mark_one_spreads_one_queue_over_pinned_workers(run):
