@@ -241,10 +241,10 @@ class FakeNic:
         if "rx-usecs" in values and self.adaptive and self.driver_name in ("i40e", "ice"):
             raise HostError("Invalid argument")
         self.usecs = int(values.get("rx-usecs", self.usecs))
-        self.adaptive = values.get("adaptive-rx", on(self.adaptive)) == "on"
+        was_adaptive, self.adaptive = self.adaptive, values.get("adaptive-rx", on(self.adaptive)) == "on"
         if self.driver_name in ADAPTIVE_USECS:
             self.adaptive = self.usecs == ADAPTIVE_USECS[self.driver_name]
-        elif self.driver_name == "mlx5_core" and self.adaptive:
+        elif self.driver_name == "mlx5_core" and (self.adaptive or was_adaptive):
             self.usecs = 50
 
 

@@ -167,7 +167,8 @@ def _coalescing(asked: Mapping[str, Any], driver: str | None) -> Settings:
     if driver in _ADAPTIVE_INTERVAL and (adaptive or usecs is not None):
         adaptive, usecs = None, _ADAPTIVE_INTERVAL[driver] if adaptive else usecs
     elif driver == "mlx5_core" and adaptive:
-        usecs = None  # It takes no interval while it adapts.
+        # It takes no interval while it adapts, and forgets the one that it had.
+        return {"coalescing.adaptive-rx": True, "coalescing.rx-usecs": None}
     parts = {"coalescing.adaptive-rx": adaptive, "coalescing.rx-usecs": usecs}
     return {setting: value for setting, value in parts.items() if value is not None}
 

@@ -68,6 +68,7 @@ class Subject:
         self._file = state_file(kind, name)
         self._saved = _load(self._file)
         self._wanted: Settings = {}
+        self._held: list[str] = []
         self._optional: set[str] = set()
         self._leftovers: Settings = {}
 
@@ -75,8 +76,12 @@ class Subject:
         return self._saved["originals"].get(setting, self.actual.get(setting))
 
     def want(self, wanted: Settings, optional: Sequence[str] = (), keep: Sequence[str] = ()) -> Subject:
-        """Set the goal. Whatever we once changed goes back to its original, unless it is wanted or to be kept."""
-        self._wanted = wanted
+        """Set the goal. Whatever we once changed goes back to its original, unless it is wanted or to be kept.
+
+        A setting that is wanted as None may take any value meanwhile. Its original is saved like the others.
+        """
+        self._wanted = {setting: value for setting, value in wanted.items() if value is not None}
+        self._held = list(wanted)
         self._optional = set(optional)
         self._leftovers = {
             setting: value
@@ -125,7 +130,7 @@ class Subject:
         if check_mode:
             self.actual = {**before, **{k: v for k, v in self._differences().items() if not self._excused(k)}}
         else:
-            asked = {setting: before[setting] for setting in self._wanted if setting in before}
+            asked = {setting: before[setting] for setting in self._held if setting in before}
             self._save({**asked, **self._saved["originals"]}, self._saved["refused"])
             # What the host has refused is tried again only along with another change: this runs before every trial.
             if not all(map(self._excused, self._differences())):

@@ -168,6 +168,15 @@ def test_adaptive_coalescing_stays_adaptive(machine, driver, profile):
     assert host.nics["eth1"].adaptive
 
 
+def test_mlx5_gets_back_the_fixed_interval_that_adapting_reset(machine):
+    host = machine(driver="mlx5_core")
+    nic = host.nics["eth1"]
+    nic.adaptive, nic.usecs = False, 20
+    assert tune(host) == tune(host) == []
+    assert restore_host()["not_restored"] == []
+    assert (nic.adaptive, nic.usecs) == (False, 20)
+
+
 def test_a_fixed_interval_needs_no_switch_on_ixgbe(machine):
     nic = machine().nics["eth1"]
     wanted_nic({"name": "eth1", "coalescing": {"adaptive": False, "usecs": 20}}).apply()
