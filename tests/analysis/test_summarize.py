@@ -266,3 +266,12 @@ def test_the_api_gives_the_tables_of_the_files(tmp_path):
     assert list(results.summary["dropped"]) == [float(row["dropped"]) for row in rows]
     assert list(results.trials.columns) == list(read_csv(tmp_path / "trials.csv")[0])
     assert list(results.timeline.query("pps == 1000 and series == 'decoded' and seconds == 5")["median"]) == [5000]
+
+
+@pytest.mark.parametrize(
+    ("queues", "key", "blamed"), [(8, "driver", True), (8, "symmetric", False), (1, "driver", False)]
+)
+def test_missed_alerts_name_the_queues_on_which_a_flow_can_overtake_itself(tmp_path, queues, key, blamed):
+    cell = {"rss_queues": queues, "rss_key": key}, [trial(alerts=39, alerts_expected=40)]
+    (evidence,) = load(write_sweep(tmp_path, [cell])).findings["evidence"]
+    assert ("8 receive queues" in evidence) == blamed
