@@ -12,4 +12,5 @@
       ansible.builtin.set_fact:
         __restore_left: "{{ __restore_left | default([]) + (ansible_failed_result.not_restored | default([__whole], true)) }}"
       vars:
-        __whole: "{{ __restore_part.what }}: {{ ansible_failed_result.msg }}"
+        __failures: "{{ ansible_failed_result.results | default([ansible_failed_result]) | select('failed') }}"
+        __whole: "{{ __restore_part.what }}: {{ __failures | map(attribute='msg') | join('; ') }}"
