@@ -320,6 +320,8 @@ class FakeHost:
                 raise HostError("ethtool is not installed")
             case ["ethtool", flag, name, *words] if flag.islower() or flag == "-S":
                 return self.nics[name].show(flag, words)
+            case ["systemd-detect-virt", "--vm"]:
+                return ""
             case ["systemd-detect-virt", "--container"]:
                 return "systemd-nspawn" * self.container
             case ["systemctl", "show", service, *_]:

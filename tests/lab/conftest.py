@@ -19,7 +19,7 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(scope="session")
-def making():
+def making(tmp_path_factory):
     """Make a lab of the tests' own, which leaves the user's alone, and note what can be seen only on the way."""
     lab = Lab("test", ROOT / "inventory", *HOSTS, VARIABLES)
     if lab.access.parent.exists():
@@ -28,6 +28,8 @@ def making():
         seen = SimpleNamespace(lab=lab)
         seen.starts = [run.succeeded() for run in lab.play_at_once("playbooks/lab_up.yml", "playbooks/lab_up.yml")]
         seen.bare = {host: lab.ssh(host, STATE) for host in HOSTS}
+        seen.bare_file = tmp_path_factory.mktemp("check") / "bare.json"
+        seen.first_check = lab.play("playbooks/check.yml", save=seen.bare_file)
         seen.check_mode = lab.play("playbooks/provision.yml", "--check")
         seen.after_check_mode = {host: lab.ssh(host, STATE) for host in HOSTS}
         lab.play("playbooks/provision.yml").succeeded()

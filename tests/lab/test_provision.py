@@ -1,5 +1,8 @@
 """Starting the lab and provisioning its bare hosts, as the fixture `making` saw it."""
 
+import json
+import re
+
 import pytest
 
 pytestmark = pytest.mark.shares_machine
@@ -18,6 +21,21 @@ def test_check_mode_changes_nothing_on_bare_hosts(making):
     assert making.after_check_mode == making.bare
 
 
+def test_check_tells_what_bare_hosts_can_run(making):
+    """The test above shows that it changed nothing."""
+    assert "ethtool" not in making.bare["receiver"]
+    output = making.first_check.succeeded().output
+    verdicts = {name: verdict for verdict, name in re.findall(r"^    (\S+) +(\w+)  ", output, re.MULTILINE)}
+    assert {"none": "yes", "bypass": "yes", "septun2": "NO", "bare": "yes", "docker": "yes"}.items() <= verdicts.items()
+    assert "its NIC has no RSS (rx0, driver veth)" in " ".join(output.split())
+
+
+def test_a_saved_check_names_no_host(making):
+    saved = making.bare_file.read_text()
+    private = making.lab.ssh("receiver", "cat /etc/machine-id /sys/class/net/rx0/address; ls /sys/class/net").split()
+    assert "veth" in saved and [word for word in private if word in saved and word != "lo"] == []
+
+
 def test_a_second_run_changes_nothing(making):
     assert making.second_run.succeeded().changes("localhost", *HOSTS) == 0
 
@@ -33,8 +51,17 @@ def test_the_hosts_have_no_route_out(lab):
     assert [lab.ssh(host, "ip -4 route show table all default; ip -6 route show default") for host in HOSTS] == ["", ""]
 
 
-def test_check_names_drift_and_provision_mends_it(lab):
-    lab.play("playbooks/check.yml").succeeded()
+def test_check_names_drift_and_provision_mends_it(lab, making, tmp_path):
+    lab.play("playbooks/check.yml", save=tmp_path / "provisioned.json").succeeded()
+    without_ethtool, with_it = (
+        [
+            (nic["driver"], nic["abilities"])
+            for host in json.loads(file.read_text())["hosts"]
+            for nic in host["host"]["nics"]
+        ]
+        for file in (making.bare_file, tmp_path / "provisioned.json")
+    )
+    assert without_ethtool == with_it
     lab.ssh("receiver", "ethtool -K rx0 gro on")
     assert "gro" in lab.play("playbooks/check.yml").error
     assert lab.play("playbooks/provision.yml").succeeded().changes("receiver")

@@ -87,6 +87,12 @@ def load_tuning(name: str, user_profiles: Mapping[str, Any] | None) -> Tuning:
     return tuning
 
 
+def tuning_names(user_profiles: Mapping[str, Any]) -> list[str]:
+    """The shipped tunings, those that ask the least of a host first, and then the user's."""
+    shipped = sorted(_shipped(), key=lambda name: (len(_flatten(name, _shipped(), ())), name != "none"))
+    return list(dict.fromkeys([*shipped, *map(str, user_profiles)]))
+
+
 @cache
 def _shipped() -> dict[str, Any]:
     return {file.stem: yaml.safe_load(file.read_text()) for file in sorted(_SHIPPED.glob("*.yml"))}

@@ -3,3 +3,4 @@ receiver_interfaces: "{{ test_interfaces | default(undef('Name the test interfac
 receiver_tuning: none
 receiver_kernel_minimum: ""
 receiver_kernel_arguments: []
+receiver_described: {}

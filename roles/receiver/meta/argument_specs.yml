@@ -10,6 +10,7 @@ argument_specs:
       receiver_tuning: {type: str, default: none, description: The tuning that the host keeps between sweeps.}
       receiver_kernel_minimum: {type: str, default: "", description: "The oldest kernel that will do; by default, what the tuning's XDP needs."}
       receiver_kernel_arguments: {type: list, elements: str, default: [], description: Kernel arguments beside the tuning's.}
+      receiver_described: {type: dict, description: "What module C(host_info) has just returned, to spare C(check) a task."}
       test_interfaces: {type: list, elements: str, description: The inventory's name for O(receiver_interfaces).}
       allow_reboot: {type: bool, description: The inventory's name for O(kernel_allow_reboot).}
       kernel_allow_reboot: {type: bool, description: As in role C(kernel). A tuning isolates CPUs only where this is true.}

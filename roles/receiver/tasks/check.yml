@@ -1,6 +1,7 @@
 ---
 - name: Describe the host
   ansible.builtin.import_tasks: describe.yml
+  when: receiver_described | length == 0
 
 # Drift of the NICs must not hide drift of the kernel.
 - name: Compare the host with its tuning
@@ -11,6 +12,7 @@
         tasks_from: check
       vars:
         tuning_nics: "{{ receiver_interfaces }}"
+        tuning_host: "{{ __receiver_host }}"
         tuning_profile: "{{ receiver_tuning }}"
         tuning_mtu: "{{ test_nic_mtu | default(none) }}"
   always:

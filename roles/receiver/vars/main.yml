@@ -1,7 +1,7 @@
 ---
 __receiver_profiles: "{{ tuning_profiles | default({}) }}"
 __receiver_may_reboot: "{{ kernel_allow_reboot | default(allow_reboot) | default(false) | bool }}"
-__receiver_host: "{{ __receiver_described.host }}"
+__receiver_host: "{{ __receiver_described.host | default(receiver_described) }}"
 __receiver_refusal: "{{ receiver_tuning | suribench.lab.tuning_refusal(__receiver_host, __receiver_profiles) }}"
 __receiver_oldest_kernel: "{{ receiver_kernel_minimum or receiver_tuning | suribench.lab.oldest_kernel(__receiver_host, __receiver_profiles) }}"
 # A host that cannot take the tuning yet gets its kernel first, and its arguments in a second pass.

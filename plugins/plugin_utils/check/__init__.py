@@ -1,0 +1,1 @@
+"""What playbooks/check.yml makes of a host's survey."""
