@@ -19,3 +19,10 @@
       ansible.builtin.add_host: "{{ item }}"
       loop: "{{ __inventory.add }}"
       changed_when: false
+
+    - name: Do the same for sudo on the controller, which starts the embedded lab
+      ansible.builtin.set_fact:
+        ansible_become_method: "{{ __inventory.controller.ansible_become_method }}"
+      delegate_to: localhost
+      delegate_facts: true
+      when: __inventory.controller | length > 0

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..plugin_utils.actions import ControllerAction, Result, say
 from ..plugin_utils.ansible_internals import (
+    become_defaults,
     connection_defaults,
     is_default_inventory,
     read_inventory,
@@ -19,6 +20,9 @@ class ActionModule(ControllerAction):
     _supports_check_mode = True
 
     def check(self) -> Result:
+        return {**self._hosts(), "controller": become_defaults(self.variables["hostvars"]["localhost"])}
+
+    def _hosts(self) -> Result:
         groups, hostvars = self.variables["groups"], self.variables["hostvars"]
         refuse_unreadable(self._loader, sources := list(self.variables["ansible_inventory_sources"]))
         if set(groups["all"]) <= {"localhost"} and not groups.get("receivers") and is_default_inventory(sources):

@@ -14,7 +14,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ansible import constants
+from ansible import constants, context
 from ansible.errors import AnsibleError
 from ansible.inventory.helpers import get_group_vars
 from ansible.inventory.manager import InventoryManager
@@ -55,9 +55,17 @@ def connection_defaults(variables: Mapping[str, Any]) -> dict[str, Any]:
         ("ansible_ssh_args", "ssh_args", ssh, ours.get("ssh_connection", "ssh_args")),
         ("ansible_python_interpreter", "INTERPRETER_PYTHON", {}, ours.get("defaults", "interpreter_python")),
     )
-    return {
+    unset = {
         name: value for name, setting, scope, value in candidates if is_unset(setting, variables=variables, **scope)
     }
+    return unset | become_defaults(variables)
+
+
+def become_defaults(variables: Mapping[str, Any]) -> dict[str, Any]:
+    """The command line's method defaults to the configured one."""
+    if "ansible_become_method" in variables or context.CLIARGS.get("become_method") != "sudo":
+        return {}
+    return {"ansible_become_method": shipped().get("privilege_escalation", "become_method")}
 
 
 def ppa_server() -> str:

@@ -18,7 +18,7 @@ SHOW_SETTINGS = """
   tasks:
     - name: Show the settings
       ansible.builtin.copy:
-        content: "{{ hostvars.r | dict2items | selectattr('key', 'search', 'ssh|pipelining|interpreter') | items2dict | to_json }}"
+        content: "{{ hostvars.r | dict2items | selectattr('key', 'search', 'ssh|pipelining|interpreter|become_method') | items2dict | to_json }}"
         dest: "{{ playbook_dir }}/settings.json"
       delegate_to: localhost
 """  # noqa: E501
@@ -84,9 +84,13 @@ def test_connection_settings_are_added_only_where_the_user_has_none(install, tmp
 
     ours = settings({})
     assert "ServerAliveInterval" in ours.pop("ansible_ssh_args")
-    assert ours == {"ansible_pipelining": True, "ansible_python_interpreter": "auto_silent"}
+    assert ours == {
+        "ansible_pipelining": True,
+        "ansible_python_interpreter": "/usr/bin/python3",
+        "ansible_become_method": "suribench.lab.sudo",
+    }
 
-    (tmp_path / "own.cfg").write_text("[ssh_connection]\nssh_args = -C\n")
+    (tmp_path / "own.cfg").write_text("[ssh_connection]\nssh_args = -C\n[privilege_escalation]\nbecome_method = su\n")
     own = {"ansible_ssh_pipelining": False}
     assert settings(own, ANSIBLE_CONFIG="own.cfg", ANSIBLE_PYTHON_INTERPRETER="auto") == own
 
