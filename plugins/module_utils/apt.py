@@ -30,16 +30,7 @@ ENVIRONMENT = {
 
 
 def run(*command: str, cwd: Path | None = None) -> str:
-    done = subprocess.run(
-        command,
-        check=False,
-        cwd=cwd,
-        env={**os.environ, **ENVIRONMENT},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-    )
+    done = _attempt(*command, cwd=cwd)
     if done.returncode:
         raise HostError(f"`{' '.join(command)}` failed:\n{done.stdout[-1500:]}{done.stderr[-1500:]}")
     return done.stdout
@@ -55,26 +46,52 @@ def installed() -> set[str]:
     return names
 
 
-def update_lists() -> None:
+def installed_version(name: str) -> str | None:
+    state = _attempt("dpkg-query", "--show", "--showformat=${db:Status-Status} ${Version}", name).stdout.split()
+    return state[1] if state[:1] == ["installed"] else None
+
+
+def update_lists() -> str:
+    """Return what apt said of the sources that it could not read. One stale source must not stop all work."""
+    said = ""
+
     def updated() -> bool:
-        try:
-            run("apt-get", "update", "--quiet")
-        except HostError as error:
-            # apt can be told to wait for dpkg's lock, but not for its own, which Ubuntu takes after booting.
-            if "Could not get lock" in str(error):
-                return False
-            raise
-        return True
+        nonlocal said
+        said = _attempt("apt-get", "update", "--quiet").stderr
+        # apt can be told to wait for dpkg's lock, but not for its own, which Ubuntu takes after booting.
+        return "Could not get lock" not in said
 
     if not wait_until(updated, LOCK_WAIT_S, interval=1):
         raise HostError(f"Another program has held apt's lock for {LOCK_WAIT_S} s. Run this again when it has ended.")
+    return "\n".join(re.findall(r"^(?:E: |W: Failed to fetch).*", said, re.MULTILINE))
+
+
+@contextmanager
+def fresh_lists() -> Iterator[None]:
+    """Update the lists. If the work with them fails, its error also names the sources that could not be read."""
+    unread = update_lists()
+    try:
+        yield
+    except HostError as error:
+        if not unread:
+            raise
+        raise HostError(f"{error}\nThe cause may be that apt could not read all of its sources:\n{unread}") from error
 
 
 def candidate(name: str, release: str | None) -> str | None:
     """The version that apt would choose."""
-    policy = run("apt-cache", *_preferring(release), "policy", name)
+    policy = run("apt-cache", *preferring(release), "policy", name)
     found = re.search(rf"^{re.escape(name)}:\n.*\n +Candidate: (\d\S*)", policy, re.MULTILINE)
     return found[1] if found else None
+
+
+def newest_in(name: str, release: str) -> str | None:
+    """Unlike `candidate`, this never answers with another release's version."""
+    # Without the host's pins, only the release that is asked for has the priority 990.
+    unpinned = (f"--option=Dir::Etc::{part}=/dev/null" for part in ("Preferences", "PreferencesParts"))
+    policy = run("apt-cache", *unpinned, *preferring(release), "policy", name)
+    found = re.search(r"^ [ *]{3} (\d\S*) \d+\n(?: {7}.*\n)*? {8}990 ", policy, re.MULTILINE)
+    return found[1] if found and policy.startswith(f"{name}:") else None
 
 
 def download(name: str, version: str, folder: Path) -> Path:
@@ -130,15 +147,28 @@ def never_enabled(units: list[str]) -> Iterator[None]:
                 run("systemctl", "disable", unit)
 
 
+def _attempt(*command: str, cwd: Path | None = None) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        command,
+        check=False,
+        cwd=cwd,
+        env={**os.environ, **ENVIRONMENT},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+
+
 def _satisfy(relations: list[str], release: str | None) -> list[str]:
     return [
         *("apt-get", "satisfy", "--yes", "--quiet", "--no-install-recommends", "--no-remove"),
         f"--option=DPkg::Lock::Timeout={LOCK_WAIT_S}",
         "--option=DPkg::Options::=--force-confold",
-        *_preferring(release),
+        *preferring(release),
         ", ".join(relations),
     ]
 
 
-def _preferring(release: str | None) -> list[str]:
+def preferring(release: str | None) -> list[str]:
     return ["--target-release", release] if release else []

@@ -70,16 +70,16 @@ def backports_source(known: list[Index], codename: str) -> str:
 
 
 def enable(codename: str) -> None:
-    apt.update_lists()
-    SOURCE_FILE.write_text(backports_source(indexes(), codename))
+    with apt.fresh_lists():
+        SOURCE_FILE.write_text(backports_source(indexes(), codename))
     SOURCE_FILE.chmod(0o644)
-    try:
-        apt.update_lists()
-    except HostError as error:
-        SOURCE_FILE.unlink()
-        raise HostError(
-            f"This host's mirror does not serve {codename}-backports. Add a source that does.\n{error}"
-        ) from error
+    with apt.fresh_lists():
+        if all(index.release != f"{codename}-backports" for index in indexes()):
+            SOURCE_FILE.unlink()
+            raise HostError(
+                f"This host's mirror does not serve {codename}-backports. Add a source that does, or do without: "
+                'name a kernel that apt has in kernel_package, or a Suricata release such as "8".'
+            )
 
 
 def main() -> None:

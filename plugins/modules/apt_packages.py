@@ -66,8 +66,7 @@ def main() -> None:
             name: package for name, package in module.params["for_programs"].items() if not system.installed(name)
         }
         if (missing or lacking) and not module.check_mode:
-            apt.update_lists()
-            with apt.never_enabled(module.params["idle_services"]):
+            with apt.fresh_lists(), apt.never_enabled(module.params["idle_services"]):
                 if missing:
                     apt.install(missing, module.params["release"])
                 for name, package in lacking.items():

@@ -4,6 +4,7 @@ import tarfile
 
 import pytest
 from ansible_collections.suribench.lab.plugins.filter.resolve_builds import resolve_builds
+from ansible_collections.suribench.lab.plugins.lookup.ppa_address import LookupModule as PpaAddress
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
 from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.builds import resolve_build
 from ansible_collections.suribench.lab.plugins.plugin_utils.suricata.recipes import Source, read_source, recipe_for
@@ -105,6 +106,11 @@ def test_the_release_is_read_from_the_tarball(tmp_path, line, version):
     assert read_source(path, "a") == Source(version, bundles_libhtp=True)
 
 
+def test_the_oldest_rust_is_read_from_the_tarball(tmp_path):
+    script = b'AC_INIT([suricata],[8.0.4])\n    MIN_RUSTC_VERSION="1.75.0" # MSRV\n'
+    assert read_source(tarball(tmp_path / "x", {"configure": b"", "configure.ac": script}), "a").oldest_rust == "1.75.0"
+
+
 @pytest.mark.parametrize(
     ("files", "message"),
     [
@@ -135,7 +141,7 @@ def test_a_web_page_is_no_tarball(tmp_path):
 def test_each_release_gets_what_it_needs(version, libraries, rust, ebpf):
     found = recipe(version)
     assert found["libraries"] == libraries
-    assert ("rustc" in found["packages"], "--enable-ebpf" in found["configure"]) == (rust, ebpf)
+    assert (bool(found["oldest_rust"]), "--enable-ebpf" in found["configure"]) == (rust, ebpf)
     assert ("-fcommon" in found["cflags"]) == bool(libraries)
 
 
@@ -155,3 +161,8 @@ def test_hyperscan_is_the_default_only_where_it_exists():
 def test_ebpf_is_refused_before_4_1():
     with pytest.raises(InputError, match="eBPF came with"):
         recipe((3, 2), ebpf=True)
+
+
+def test_ansible_still_knows_where_ppas_are():
+    (address,) = PpaAddress().run(["oisf/suricata-stable"])
+    assert re.fullmatch(r"https://[\w.]+/oisf/suricata-stable/ubuntu", address)

@@ -42,8 +42,7 @@ def provide() -> bool:
     """Unpack the guest's kernel unless it is there, and return whether that was needed."""
     if FOLDER.exists():
         return False
-    apt.update_lists()
-    with tempfile.TemporaryDirectory(dir=STATE) as scratch:
+    with apt.fresh_lists(), tempfile.TemporaryDirectory(dir=STATE) as scratch:
         unpacked, made = Path(scratch, "unpacked"), Path(scratch, "made")
         for name in (*_kernel_packages(), "busybox-static"):
             archive = apt.download(name, apt.candidate(name, None) or "", Path(scratch))

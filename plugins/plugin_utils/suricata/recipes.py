@@ -26,6 +26,8 @@ OLD_C = (
 class Source:
     version: tuple[int, int]
     bundles_libhtp: bool
+    # As its configure script demands it.
+    oldest_rust: str = "1.0"
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Recipe:
     # The packages are not tuned to one CPU either, and the binary may have to run in a guest.
     configure: list[str] = field(default_factory=lambda: ["--disable-gccmarch-native", "--disable-coccinelle"])
     cflags: list[str] = field(default_factory=lambda: ["-g", "-O2"])
+    oldest_rust: str | None = None
 
 
 def read_source(path: str, name: str) -> Source:
@@ -46,12 +49,15 @@ def read_source(path: str, name: str) -> Source:
             if "configure" not in files or "configure.ac" not in files:
                 raise InputError(f"The tarball of the build {name} has no configure script in its top folder. {remedy}")
             stream = archive.extractfile(files["configure.ac"])
-            found = re.search(rb"AC_INIT\(\[?suricata\]?, *\[?(\d+)\.(\d+)", stream.read() if stream else b"")
+            script = stream.read() if stream else b""
     except (tarfile.TarError, EOFError) as error:
         raise InputError(f"The tarball of the build {name} is no readable tar archive. {remedy}") from error
+    found = re.search(rb"AC_INIT\(\[?suricata\]?, *\[?(\d+)\.(\d+)", script)
     if found is None:
         raise InputError(f"The tarball of the build {name} is not Suricata's source. {remedy}")
-    return Source((int(found[1]), int(found[2])), "libhtp/configure" in files)
+    rust = re.search(rb'MIN_RUSTC_VERSION="?(\d+\.\d+(?:\.\d+)?)', script)
+    oldest_rust = rust[1].decode() if rust else Source.oldest_rust
+    return Source((int(found[1]), int(found[2])), "libhtp/configure" in files, oldest_rust)
 
 
 def recipe_for(build: Mapping[str, Any], source: Source, machine: str) -> dict[str, Any]:
@@ -73,7 +79,7 @@ def _add_release(recipe: Recipe, source: Source) -> None:
         recipe.libraries.append("pcre")
         recipe.cflags += OLD_C.split()
     if source.version >= (5, 0):
-        recipe.packages += ["rustc", "cargo"]
+        recipe.oldest_rust = source.oldest_rust
     else:
         # Linux 5.2 moved SIOCGSTAMP to this header.
         recipe.cflags += ["-include", "linux/sockios.h"]

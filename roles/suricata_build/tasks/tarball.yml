@@ -26,6 +26,11 @@
   suribench.lab.apt_packages:
     names: "{{ __suricata_build_recipe.packages }}"
 
+- name: Install a Rust that is new enough
+  suribench.lab._rust:
+    oldest: "{{ __suricata_build_recipe.oldest_rust }}"
+  when: __suricata_build_recipe.oldest_rust is not none
+
 - name: Write the script that compiles
   ansible.builtin.template:
     src: compile.sh.j2
