@@ -1,5 +1,6 @@
 """The kernel's goal, on a host made of files. Its boot loader and package manager are small stand-ins."""
 
+import json
 import subprocess
 
 import pytest
@@ -10,6 +11,7 @@ from ansible_collections.suribench.lab.plugins.module_utils.kernel.goal import G
 from ansible_collections.suribench.lab.plugins.module_utils.settings import system
 
 GA, HWE = "5.4.0-216-generic", "5.15.0-139-generic"
+LATER_HWE = "5.15.0-140-generic"
 HWE_PACKAGE = "linux-image-generic-hwe-20.04"
 DEPENDS = {
     HWE_PACKAGE: [f"linux-image-{HWE}", f"linux-modules-extra-{HWE}", "linux-firmware"],
@@ -21,6 +23,8 @@ class Host:
     def __init__(self):
         self.container = False
         self.installed = set()
+        self.automatic = {f"linux-image-{GA}"}
+        self.depends = dict(DEPENDS)
         self.put("/etc/os-release", 'ID=ubuntu\nVERSION_ID="20.04"\nVERSION_CODENAME=focal\n')
         self.put("/etc/default/grub", 'GRUB_CMDLINE_LINUX_DEFAULT="quiet mitigations=auto"\n')
         self.install([f"linux-image-{GA}"])
@@ -49,7 +53,14 @@ class Host:
 
     def plan(self, relations, release=None):
         names = [relation.split()[0] for relation in relations]
-        return [new for name in names for new in [name, *self.plan(DEPENDS.get(name, []))] if new not in self.installed]
+        found = [new for name in names for new in [name, *self.plan(self.depends.get(name, []))]]
+        return [name for name in found if name not in self.installed]
+
+    def upgrade_unattended(self):
+        """Metapackages follow a security update, and unused kernels that do not run go."""
+        self.depends[HWE_PACKAGE] = [name.replace(HWE, LATER_HWE) for name in DEPENDS[HWE_PACKAGE]]
+        self.install([HWE_PACKAGE] if HWE_PACKAGE in self.installed else [])
+        self.run("dpkg", *(self.automatic - {f"linux-image-{packages.running()}"}))
 
     def install(self, relations, release=None):
         for name in self.plan(relations):
@@ -61,10 +72,17 @@ class Host:
     def run(self, program, *words):
         if program == "dpkg-query":
             names = self.installed.intersection(words)
-            return "".join(f"installed {name} {', '.join(DEPENDS.get(name, []))}\n" for name in names)
+            return "".join(f"installed {name} {', '.join(self.depends.get(name, []))}\n" for name in names)
+        if program == "apt-cache":
+            return "".join(f"  Depends: {part}\n" for name in words for part in self.depends.get(name, []))
+        if program == "apt-mark":
+            action, *names = words
+            self.automatic = self.automatic - set(names) | set(names if action == "auto" else [])
+            return "\n".join(self.automatic)
         if program == "dpkg":
             self.installed -= set(words)
-            system.path(f"/boot/vmlinuz-{packages.newest_among(words)}").unlink()
+            for release in filter(None, (packages.newest_among([name]) for name in words)):
+                system.path(f"/boot/vmlinuz-{release}").unlink()
         self.update_grub()
         return ""
 
@@ -76,7 +94,7 @@ def host(tmp_path, monkeypatch):
     monkeypatch.setattr(system, "run", host.run)
     monkeypatch.setattr(system, "installed", lambda program: True)
     monkeypatch.setattr(goal, "is_container", lambda: host.container)
-    monkeypatch.setattr(apt, "update_lists", lambda: None)
+    monkeypatch.setattr(apt, "update_lists", lambda: "")
     monkeypatch.setattr(apt, "candidate", lambda name, release: "1" if name in DEPENDS else None)
     monkeypatch.setattr(apt, "installed", lambda: set(host.installed))
     for name in ("plan", "install", "run"):
@@ -168,8 +186,45 @@ def test_an_old_kernel_is_replaced_and_restored(host):
     assert not converge(host)
     assert converge(host, restore=True)
     assert packages.running() == GA
-    assert host.installed == {f"linux-image-{GA}", "linux-firmware"}
+    assert host.installed == {f"linux-image-{GA}"}
     assert not system.path(grub.DROP_IN).exists()
+
+
+@pytest.mark.parametrize("wanted", [{"minimum": "5.10"}, {"package": HWE_PACKAGE}])
+def test_a_restore_after_unattended_upgrades_leaves_the_original_kernel_as_the_default(host, wanted):
+    converge(host, **wanted)
+    host.upgrade_unattended()
+    assert not converge(host, **wanted)
+    converge(host, restore=True)
+    host.reboot()
+    assert packages.running() == GA
+    assert host.installed == host.automatic == {f"linux-image-{GA}"}
+
+
+def test_a_restore_removes_what_the_metapackage_of_an_older_version_has_brought(host):
+    host.automatic.clear()
+    added = [name for name in host.plan([HWE_PACKAGE]) if name != "linux-firmware"]
+    host.put(goal.SAVED, json.dumps({"original": GA, "added": added}))
+    host.install([HWE_PACKAGE])
+    host.upgrade_unattended()
+    host.reboot()
+    assert packages.running() == LATER_HWE
+    converge(host, restore=True)
+    assert host.installed == {f"linux-image-{GA}", "linux-firmware"}
+
+
+def test_a_second_metapackage_leads_to_the_kernel_that_is_there(host):
+    converge(host, minimum="5.10")
+    assert not converge(host, package="linux-generic-hwe-20.04")
+    assert packages.running() == HWE
+
+
+def test_a_metapackage_that_the_user_installs_later_leads_to_its_own_kernel(host):
+    converge(host, package=HWE_PACKAGE)
+    host.upgrade_unattended()
+    host.install([HWE_PACKAGE])
+    converge(host, package=HWE_PACKAGE)
+    assert packages.running() == LATER_HWE
 
 
 def test_a_kernel_that_would_still_be_too_old_is_not_installed(host):
@@ -229,9 +284,9 @@ def test_the_users_own_metapackage_is_not_upgraded(host, monkeypatch):
     image = "linux-image-6.12.9+bpo-amd64"
     monkeypatch.setattr(apt, "candidate", lambda name, release: "6.12.9-1~bpo12+1")
     monkeypatch.setattr(apt, "plan", lambda relations, release: [image, "linux-base"])
-    request, added = packages.plan("linux-image-amd64", "bookworm-backports", "6.5")
-    assert request == f"{image}, linux-image-amd64 (<< 6.12.9-1~bpo12+1)"
-    assert added == [image]
+    plan = packages.plan("linux-image-amd64", "bookworm-backports", "6.5")
+    assert plan.relations == [image, "linux-image-amd64 (<< 6.12.9-1~bpo12+1)"]
+    assert plan.added == [image]
 
 
 def test_a_flavour_without_hwe_asks_for_a_package(host):

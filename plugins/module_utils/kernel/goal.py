@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any, Sequence
+from typing import Any, Mapping, Sequence
 
 from .. import apt
 from ..errors import HostError
@@ -45,7 +45,8 @@ class Goal:
     def release(self) -> str | None:
         """Return the very kernel that must run, if there is one. Otherwise the boot loader's own choice stands."""
         if self.package:
-            return packages.release_of(self.package)
+            image = self.saved.get("followed", {}).get(self.package)
+            return packages.release_of(self.package) or (packages.release_of(image) if image else None)
         original = self.saved.get("original") if self.restore else None
         return original if original in grub.installed_kernels() else None
 
@@ -99,9 +100,7 @@ class Goal:
             once.forget()
         missing = self.to_install()
         if missing:
-            request, added = packages.plan(*missing, self.minimum)
-            self._remember(added)
-            apt.install([request], missing[1])
+            self._install(*missing)
         release = self.release()
         if release and not self._new_enough(release):
             raise HostError(f"{self.package} holds kernel {release}, and {self.minimum} or later is needed.")
@@ -109,9 +108,16 @@ class Goal:
             self._remove_added()
         if not self._boot_is_ready():
             if self._chosen():
-                self._remember([])
+                self._remember([], {})
             grub.configure(self.ours, self._chosen())
         return changes
+
+    def _install(self, package: str, source: str | None) -> None:
+        with apt.fresh_lists():
+            plan = packages.plan(package, source, self.minimum)
+            self._remember(plan.added, {package: plan.image} if self.package else {})
+            if plan.relations:
+                apt.install(plan.relations, source)
 
     def _boot_is_ready(self) -> bool:
         return grub.is_configured(self.ours, self._chosen())
@@ -127,13 +133,22 @@ class Goal:
     def _new_enough(self, release: str) -> bool:
         return packages.version(release) >= packages.version(self.minimum)
 
-    def _remember(self, added: Sequence[str]) -> None:
+    def _remember(self, added: Sequence[str], followed: Mapping[str, str]) -> None:
         original = self.saved.get("original", self.running)
-        self.saved = {"original": original, "added": sorted({*self.saved.get("added", []), *added})}
+        # While another kernel runs, unattended upgrades would remove the original as unused.
+        automatic = packages.automatic(original)
+        self.saved = {
+            "original": original,
+            "added": sorted({*self.saved.get("added", []), *added}),
+            "followed": {**self.saved.get("followed", {}), **followed},
+            "kept": sorted({*self.saved.get("kept", []), *automatic}),
+        }
         file = system.path(SAVED)
         file.parent.mkdir(parents=True, exist_ok=True)
         file.with_suffix(".new").write_text(json.dumps(self.saved))
         file.with_suffix(".new").replace(file)
+        if automatic:
+            apt.run("apt-mark", "manual", *automatic)
 
     def _remove_added(self) -> None:
         if self.running != self.saved["original"]:
@@ -143,9 +158,19 @@ class Goal:
             )
         if self.saved["added"]:
             # Unlike apt, dpkg takes nothing else with them.
-            apt.run("dpkg", "--purge", *self.saved["added"])
+            apt.run("dpkg", "--purge", *self.saved["added"], *self._updates_of_added())
+        if kept := sorted(apt.installed().intersection(self.saved.get("kept", []))):
+            apt.run("apt-mark", "auto", *kept)
         system.path(SAVED).unlink()
         self.saved = {}
+
+    def _updates_of_added(self) -> list[str]:
+        """Version 0.1.0 installed metapackages, which have brought later kernels since."""
+        added = self.saved["added"]
+        first = packages.version(packages.newest_among(added) or self.saved["original"])
+        last = max(packages.version(packages.release_of(name) or "") for name in added)
+        later = [release for release in grub.installed_kernels() if first < packages.version(release) <= last]
+        return [name for release in later for name in packages.parts_of(release, apt.installed())]
 
 
 def _words(words: Sequence[str | None]) -> str:

@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import re
-from typing import Iterable
+from typing import Iterable, NamedTuple
 
 from .. import apt
 from ..errors import HostError
 from ..settings import system
 
 _IMAGE = re.compile(r"linux-image-(?:unsigned-)?(\d.*?)(?:-unsigned)?")
+
+
+class Plan(NamedTuple):
+    image: str
+    # What to ask apt for, and the kernel's packages that this adds.
+    relations: list[str]
+    added: list[str]
 
 
 def version(release: str) -> tuple[int, ...]:
@@ -50,27 +57,50 @@ def newer_kernel() -> tuple[str, str | None]:
     raise HostError(f"No newer kernel is known for {running()} on {about['ID']}. Name one in kernel_package.")
 
 
-def plan(package: str, source: str | None, minimum: str) -> tuple[str, list[str]]:
-    """Return what to ask apt for, and the kernel packages that this adds. Refuse a kernel that will not do."""
-    apt.update_lists()
+def parts_of(release: str, packages: Iterable[str]) -> list[str]:
+    """Return those packages that belong to one kernel alone: its image, modules and headers."""
+    numbers = re.escape(re.split(r"-[a-z]", release)[0])
+    return sorted(name for name in packages if re.match(rf"linux-.*-{numbers}(-|$)", name))
+
+
+def plan(package: str, source: str | None, minimum: str) -> Plan:
+    """Refuse a kernel that will not do.
+
+    A metapackage is only followed. Once installed, it would bring later kernels that a restore knows nothing of, and
+    microcode that changes the CPU's mitigations for good.
+    """
     offered = apt.candidate(package, source)
     if not offered:
         raise HostError(f"apt knows no package {package} on this host. Name one that it has in kernel_package.")
     # Without a version, an older one that is installed would satisfy apt.
-    request = f"{package} (>= {offered})"
-    names = apt.plan([request], source)
-    release = newest_among(names)
+    names = apt.plan([f"{package} (>= {offered})"], source)
+    images = [name for name in names if newest_among([name])] or _images_behind(package, source)
+    release = newest_among(images)
     if not release or version(release) < version(minimum):
         raise HostError(
             f"{package} brings {f'kernel {release}' if release else 'no new kernel'}"
             f"{f', and {minimum} or later is needed' if minimum else ''}. Name another in kernel_package."
         )
-    installed = apt.installed()
-    if package in installed:
+    relations, installed = parts_of(release, names), apt.installed()
+    if relations and package in installed:
         # Upgrading the user's own metapackage could not be undone, and apt upgrades it with its image unless told.
-        image = next(name for name in names if newest_among([name]) == release)
-        request = f"{image}, {package} (<< {offered})"
-        names = apt.plan([request], source)
-    numbers = re.split(r"-[a-z]", release)[0]
-    ours = (name for name in names if name == package or numbers in name or name.startswith("linux-image-"))
-    return request, sorted(set(ours) - installed)
+        relations.append(f"{package} (<< {offered})")
+    brought = apt.plan(relations, source) if relations else []
+    image = next(name for name in images if newest_among([name]) == release)
+    return Plan(image, relations, sorted(set(parts_of(release, brought)) - installed))
+
+
+def automatic(release: str) -> list[str]:
+    """Return a kernel's packages that apt may remove as unused."""
+    return parts_of(release, apt.run("apt-mark", "showauto").split())
+
+
+def _images_behind(package: str, source: str | None) -> list[str]:
+    """The installed kernel that a metapackage would lead to."""
+    seen: set[str] = set()
+    names = {package}
+    while names and not newest_among(seen):
+        listing = apt.run("apt-cache", *apt.preferring(source), "depends", *names)
+        names = set(re.findall(r"Depends: (linux-\S+)", listing)) - seen
+        seen |= names
+    return [name for name in seen & apt.installed() if newest_among([name])]
