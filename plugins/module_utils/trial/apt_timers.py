@@ -1,4 +1,4 @@
-"""Keeping apt's daily jobs, and with them unattended upgrades, from running on a claimed host."""
+"""Keeping apt's daily jobs, and with them unattended upgrades and their restarts, off a claimed host."""
 
 from __future__ import annotations
 
@@ -17,6 +17,12 @@ DROP_IN = f"""\
 [Service]
 ExecCondition=/bin/sh -c '! find {claim.FILE} -mmin -{claim.LAPSE_S // 60} 2>/dev/null | grep -q .'
 """
+NEEDRESTART_FOLDER = "/etc/needrestart/conf.d"
+# From Ubuntu 24.04, needrestart restarts services without asking after anyone's apt run.
+NEEDRESTART_EXEMPTION = """\
+# suribench: a restart would end a trial. playbooks/restore.yml removes this file.
+$nrconf{override_rc}{qr(^suribench)} = 0;
+"""
 RUNNING_JOB_DEADLINE_S = 1800
 
 
@@ -24,10 +30,10 @@ def hold() -> None:
     """Hold apt's jobs back on a claimed host. A running job is waited for: dpkg must not be interrupted."""
     if not system.path("/run/systemd/system").is_dir():
         return
-    if missing := [file for file in _files() if system.read(file) != DROP_IN.strip()]:
-        for file in missing:
+    if missing := {file: text for file, text in _files().items() if system.read(file) != text.strip()}:
+        for file, text in missing.items():
             file.parent.mkdir(exist_ok=True)
-            file.write_text(DROP_IN)
+            file.write_text(text)
         system.run("systemctl", "daemon-reload")
     if not wait_until(_are_idle, RUNNING_JOB_DEADLINE_S, interval=1):
         raise HostError(
@@ -41,6 +47,7 @@ def remove() -> bool:
     present = [file for file in _files() if file.exists()]
     for file in present:
         file.unlink()
+    for file in _drop_ins():
         with contextlib.suppress(OSError):
             file.parent.rmdir()
     if present:
@@ -48,7 +55,14 @@ def remove() -> bool:
     return bool(present)
 
 
-def _files() -> list[Path]:
+def _files() -> dict[Path, str]:
+    files = dict.fromkeys(_drop_ins(), DROP_IN)
+    if system.path(NEEDRESTART_FOLDER).is_dir():
+        files[system.path(NEEDRESTART_FOLDER, "suribench.conf")] = NEEDRESTART_EXEMPTION
+    return files
+
+
+def _drop_ins() -> list[Path]:
     return [system.path("/etc/systemd/system", f"{service}.d", "suribench.conf") for service in SERVICES]
 
 

@@ -13,8 +13,9 @@
 
     - name: Delete the hosts' files and the lab's keys
       ansible.builtin.file:
-        path: "{{ __embedded_lab_dir }}"
+        path: "{{ item }}"
         state: absent
+      loop: ["{{ __embedded_lab_dir }}", "{{ __embedded_lab_exemption }}"]
   always:
     - name: Let other runs go on
       suribench.lab.lab_lock: {name: "{{ embedded_lab_name }}", state: released}

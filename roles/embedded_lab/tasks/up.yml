@@ -43,6 +43,14 @@
   vars:
     __embedded_lab_root: "{{ __embedded_lab_dir }}/hosts/{{ __embedded_lab_host }}.partial"
 
+- name: Keep needrestart from restarting the hosts, which would cut their cables
+  ansible.builtin.copy:
+    dest: "{{ __embedded_lab_exemption }}"
+    content: |
+      $nrconf{override_rc}{qr(^suribench-{{ embedded_lab_name }}-)} = 0;
+    mode: "0644"
+  when: __embedded_lab_exemption | dirname is directory
+
 - name: Boot the hosts
   suribench.lab.lab_container:
     name: "{{ embedded_lab_name }}-{{ item }}"

@@ -1,6 +1,7 @@
 ---
 __embedded_lab_dir: /var/lib/suribench-labs/{{ embedded_lab_name }}
 __embedded_lab_access: "{{ __embedded_lab_dir }}/access"
+__embedded_lab_exemption: /etc/needrestart/conf.d/suribench-lab-{{ embedded_lab_name }}.conf
 __embedded_lab_receivers: "{{ embedded_lab_cables | map(attribute='receiver') | unique }}"
 __embedded_lab_hosts: "{{ __embedded_lab_receivers + embedded_lab_cables | map(attribute='sender') | unique }}"
 # Of the management interface. Each pair is a network of its own.
