@@ -36,6 +36,8 @@ options:
     keyword: [{name: become_flags}]
   become_pass:
     description: The password that it asks for.
+    type: str
+    secret: true
     ini: [{section: sudo_become_plugin, key: password}]
     env: [{name: ANSIBLE_BECOME_PASS}, {name: ANSIBLE_SUDO_PASS}]
     vars: [{name: ansible_become_password}, {name: ansible_become_pass}, {name: ansible_sudo_pass}]
