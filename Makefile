@@ -14,7 +14,7 @@ APT_INSTALL = $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninter
 .NOTPARALLEL:
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: sweep lab-down test lint test-unit test-without-data test-lab test-big-lab test-faults test-vagrant
+.PHONY: sweep lab-down test lint test-unit test-without-data test-lab test-big-lab test-faults test-vagrant lab-images
 
 # ARGS go to ansible-playbook, as in: make sweep ARGS="-e matrix=septun"
 sweep: .venv/.installed
@@ -47,6 +47,10 @@ test-lab: .venv/.test-tools
 
 test-big-lab: .venv/.test-tools
 	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab -m "big_lab and not all_faults"
+
+# Starts no lab, so CI runs it beside the lab tests.
+lab-images: .venv/.installed
+	$(PLAYBOOK) tests/lab/images.yml
 
 # All fifty, of which test-big-lab runs five. SEED=N draws other moments.
 test-faults: .venv/.test-tools

@@ -8,5 +8,10 @@ argument_specs:
     options:
       lab_image_suite: {type: str, default: trixie, description: The Debian release.}
       lab_image_mirrors: {type: list, elements: str, default: [], description: "Mirrors as mmdebstrap takes them; its own default when empty."}
-      lab_image_packages: {type: list, elements: str, description: What to install on top of a minimal system.}
+      lab_image_packages:
+        type: list
+        elements: str
+        description:
+          - What to install on top of a minimal system. By default, that is what a lab host needs.
+          - Debian 11, 12 and testing also get netplan, needrestart and unattended-upgrades, as Ubuntu has them, and testing gets sudo-rs.
       lab_image_cache: {type: path, default: /var/cache/suribench/images, description: Where images are kept.}
