@@ -56,7 +56,7 @@ from ansible.plugins.become import sudo
 
 class BecomeModule(sudo.BecomeModule):
     fail = (*sudo.BecomeModule.fail, "sudo: Authentication failed, try again.")
-    missing = (*sudo.BecomeModule.missing, "sudo: interactive authentication is required")
+    missing = (*sudo.BecomeModule.missing, "interactive authentication is required")
 
     def check_password_prompt(self, b_output: bytes) -> bool:
         # sudo-rs puts our prompt in brackets, and PAM's own, in the host's language, after it.
