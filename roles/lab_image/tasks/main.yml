@@ -3,7 +3,7 @@
   ansible.builtin.include_role:
     name: suribench.lab.packages
   vars:
-    packages_names: [mmdebstrap, debian-archive-keyring]
+    packages_names: [mmdebstrap, debian-archive-keyring, gpg]
 
 - name: Make the image cache
   ansible.builtin.file:
