@@ -2,7 +2,7 @@
 
 # pylint: disable=unused-import
 from analysis.test_profiles import HOSTILE, sweep  # noqa: F401 (a fixture)
-from analysis.test_report_in_browser import browser, show, texts  # noqa: F401 (fixtures)
+from analysis.test_report_in_browser import browser, show, texts, visible  # noqa: F401 (fixtures)
 
 
 def test_the_flame_graph_is_drawn_with_names_as_text(browser, show, sweep):  # noqa: F811

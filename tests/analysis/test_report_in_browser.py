@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import tempfile
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -14,12 +16,14 @@ from selenium.webdriver.support.ui import Select, WebDriverWait
 
 FIGURES = ["ranking", "ledger", "load", "packets", "resources", "threads", "alerts"]
 HOSTILE = ["</script><script>document.title='run'</script>", "<b>x</b> &amp; <img src=x>", "=1+1"]
+# Ubuntu's Chromium is a snap. Only its own driver can start it, and it has a /tmp of its own.
+SNAP_DRIVER = shutil.which("chromium.chromedriver") or shutil.which("/snap/bin/chromium.chromedriver")
 
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
+    chromium, driver = ("", SNAP_DRIVER) if SNAP_DRIVER else (shutil.which("chromium"), shutil.which("chromedriver"))
+    if chromium is None or driver is None:
         pytest.skip("needs the packages chromium and chromium-driver")
     options = webdriver.ChromeOptions()
     options.binary_location = chromium
@@ -34,12 +38,21 @@ def browser():
 
 
 @pytest.fixture
-def show(browser, tmp_path):
+def visible(tmp_path):
+    """A folder that the browser can read and write."""
+    parent = Path.home() / "snap/chromium/common" if SNAP_DRIVER else tmp_path
+    parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
+def show(browser, visible):
     """Open a folder's report; afterwards, check that it logged nothing and requested only itself."""
-    page = (tmp_path / "out/report.html").as_uri()
+    page = (visible / "out/report.html").as_uri()
 
     def show(folder):
-        summarize(folder, tmp_path / "out")
+        summarize(folder, visible / "out")
         browser.get(page)
         drawn = "return [...document.querySelectorAll('.plot')].every(plot => plot.querySelector('.trace'))"
         WebDriverWait(browser, 60).until(lambda __: browser.execute_script(drawn))
@@ -59,14 +72,12 @@ def texts(browser, selector):
     )
 
 
-def test_every_figure_is_drawn_and_saves_as_svg(browser, show, tmp_path):
+def test_every_figure_is_drawn_and_saves_as_svg(browser, show, visible, tmp_path):
     assert show(write_full_sweep(tmp_path / "sweep", {"threads": [1, 2], "pps": [20_000, 80_000]})) == FIGURES
-    browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
+    browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(visible)})
     browser.find_element(By.CSS_SELECTOR, "#load button").click()
-    WebDriverWait(browser, 60).until(
-        lambda __: (tmp_path / "load.svg").exists() and (tmp_path / "load.svg").read_text()
-    )
-    assert {"Loss (%)", "threads=2"} <= set(ElementTree.parse(tmp_path / "load.svg").getroot().itertext())
+    WebDriverWait(browser, 60).until(lambda __: (visible / "load.svg").exists() and (visible / "load.svg").read_text())
+    assert {"Loss (%)", "threads=2"} <= set(ElementTree.parse(visible / "load.svg").getroot().itertext())
 
 
 def test_200_cells_are_shown_a_few_at_a_time(browser, show, tmp_path):
