@@ -19,6 +19,11 @@ COLLECTION = Path(__file__).parents[2]
 RUNTIME_MODULES = {"docker": "community.docker.docker_container", "libvirt": "community.libvirt.virt"}
 
 
+def is_linux() -> bool:
+    """The labs need that, and so does watching the controller's processes. Any controller can drive other hosts."""
+    return Path("/proc/self/stat").exists()
+
+
 def analysis_libraries() -> list[str]:
     return tomllib.loads((COLLECTION / "analysis/pyproject.toml").read_text())["project"]["dependencies"]
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..module_utils.trial.census import Census
 from .ansible_internals import playbook_pid
+from .controller import is_linux
 
 SAMPLE_S = 0.25
 
@@ -18,6 +19,10 @@ SAMPLE_S = 0.25
 @contextlib.contextmanager
 def watching(log: Path) -> Iterator[None]:
     """Note who uses the CPUs while a task runs. The task and the playbook that waits for it are no outsiders."""
+    if not is_linux():
+        # Then the hosts run on another kernel.
+        yield
+        return
     census, done, lines = Census(), threading.Event(), []
 
     def sample() -> None:

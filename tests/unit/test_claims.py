@@ -1,8 +1,11 @@
 import json
+import os
 import subprocess
 
+import psutil
 import pytest
 from ansible_collections.suribench.lab.plugins.module_utils.errors import HostError
+from ansible_collections.suribench.lab.plugins.module_utils.settings import system
 from ansible_collections.suribench.lab.plugins.module_utils.trial import claim, processes
 from ansible_collections.suribench.lab.plugins.plugin_utils.errors import InputError
 from ansible_collections.suribench.lab.plugins.plugin_utils.results.claims import claim_folder, gives_way, this_run
@@ -10,7 +13,7 @@ from ansible_collections.suribench.lab.plugins.plugin_utils.results.claims impor
 
 @pytest.fixture
 def other():
-    """A live run on this controller, and its process."""
+    """A live run on this controller, and its process. Its birth is from /proc, as earlier releases wrote it."""
     with subprocess.Popen(["sleep", "60"]) as process:
         born = processes.Process.of(process.pid).born
         yield {**this_run("the matrix theirs.yml"), "run": "theirs", "pid": process.pid, "born": born}, process
@@ -33,6 +36,30 @@ def test_a_folder_is_held_for_as_long_as_its_run_lives(tmp_path, other):
     process.wait()
     claim_folder(file, "ours", take_over=False)
     assert json.loads(file.read_text())["purpose"] == "ours"
+
+
+def test_a_run_that_is_dead_or_whose_id_is_reused_gives_way(other):
+    holder, process = other
+    assert gives_way({**holder, "born": str(int(holder["born"]) - 1)}, take_over=False)
+    process.kill()
+    os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+    assert gives_way(holder, take_over=False)
+
+
+def test_a_run_keeps_its_claim_when_the_clock_is_set(other, tmp_path, monkeypatch):
+    holder, process = other
+    (tmp_path / "stat").write_text(f"btime {psutil.boot_time() + 3600:.0f}\n")
+    (tmp_path / str(process.pid)).symlink_to(f"/proc/{process.pid}")
+    monkeypatch.setattr(psutil, "PROCFS_PATH", str(tmp_path))
+    assert not gives_way(holder, take_over=False)
+
+
+def test_a_controller_without_a_boot_id_or_a_machine_id_tells_its_runs_apart(monkeypatch):
+    monkeypatch.setattr(system, "read", lambda file: None)
+    monkeypatch.setattr(psutil, "LINUX", False)
+    holder = json.loads(json.dumps(this_run("ours")))
+    assert not gives_way(holder, take_over=True)
+    assert gives_way({**holder, "born": "0"}, take_over=False)
 
 
 def test_another_controller_gives_way_only_when_told(tmp_path, other):

@@ -5,20 +5,21 @@ from __future__ import annotations
 import fcntl
 import getpass
 import json
+import os
 import socket
 from pathlib import Path
 
 from ...module_utils.settings import system
-from ...module_utils.trial.processes import Process
 from ..ansible_internals import playbook_pid
+from ..controller import require_libraries
 from ..design.hosts import Json
 from ..errors import InputError
 
 
 def this_run(purpose: str) -> Json:
     """Ansible runs each task in a process of its own, so a claim names the playbook's instead of staying locked."""
-    playbook = Process.of(playbook_pid())
-    holder = {**_controller(), "boot": _boot(), "pid": playbook.pid, "born": playbook.born}
+    require_libraries(["psutil"], "suribench")
+    holder = {**_controller(), "boot": _boot(), "pid": playbook_pid(), "born": _birth(playbook_pid())}
     return {**holder, "run": "/".join(map(str, holder.values())), "user": getpass.getuser(), "purpose": purpose}
 
 
@@ -26,7 +27,7 @@ def gives_way(holder: Json, take_over: bool) -> bool:
     """Whether a claim may be taken over. For a run on another controller, only the user or a timeout can say."""
     if not _is_local(holder):
         return take_over or holder.get("lapsed", False)
-    return holder["boot"] != _boot() or not Process(holder["pid"], holder["born"]).is_alive()
+    return holder["boot"] != _boot() or holder["born"] != _birth(holder["pid"])
 
 
 def refusal(what: str, holder: Json) -> str:
@@ -57,5 +58,22 @@ def _controller() -> Json:
     return {"controller": socket.gethostname(), "machine": system.read(Path("/etc/machine-id"))}
 
 
-def _boot() -> str:
-    return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+def _boot() -> str | None:
+    """Only Linux names its boots, and only there does a birth count from the boot."""
+    return system.read(Path("/proc/sys/kernel/random/boot_id"))
+
+
+def _birth(pid: int) -> str | None:
+    """The clock tick at which a process started, which tells it from a later one with its id. None if it has ended."""
+    # So that a controller without it is told how to install it.
+    import psutil
+
+    try:
+        # On Linux, psutil adds the time of the boot, which moves whenever the clock is set.
+        origin = psutil.boot_time() if psutil.LINUX else 0
+        process = psutil.Process(pid)
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return None
+        return str(round((process.create_time() - origin) * os.sysconf("SC_CLK_TCK")))
+    except (psutil.NoSuchProcess, psutil.AccessDenied):
+        return None

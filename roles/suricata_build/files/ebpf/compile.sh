@@ -19,5 +19,6 @@ done
 
 # Unpacked last, so a host that has it has all the rest.
 : >"$out/installed"
-tar -C "$out" -cf "$out/archive" 4 5 installed
+# macOS's tar would add each file's extended attributes, as a file ._NAME or in a header that GNU tar warns of.
+COPYFILE_DISABLE=1 tar --no-xattrs -C "$out" -cf "$out/archive" 4 5 installed
 mv "$out/archive" "$archive"
