@@ -9,16 +9,24 @@ ASK_PASSWORD = $(if $(SUDO),$(shell sudo -kn true 2>/dev/null || echo --ask-beco
 PLAYBOOK = $(BIN)/ansible-playbook $(ASK_PASSWORD)
 # The tests run many playbooks, so they ask once.
 WITH_PASSWORD = $(if $(ASK_PASSWORD),read -rsp 'sudo password: ' ANSIBLE_BECOME_PASS && echo && export ANSIBLE_BECOME_PASS &&)
-APT_INSTALL = $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends
+APT_INSTALL = apt_install() { \
+	command -v apt-get >/dev/null || { echo "This system has no apt-get. Install $$* yourself, and run make again."; exit 1; }; \
+	$(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$$@"; \
+	}; apt_install
+# This machine's sudo says nothing about other hosts.
+USES_EMBEDDED_LAB = $(if $(filter -i% --inventory%,$(ARGS)),$(shell grep -rls embedded_lab /dev/null $(wildcard $(ARGS))),yes)
 
 .NOTPARALLEL:
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: sweep lab-down test lint test-unit test-without-data test-lab test-big-lab test-faults test-vagrant lab-images
+.PHONY: venv sweep lab-down test lint test-unit test-without-data test-lab test-big-lab test-faults test-vagrant lab-images
 
 # ARGS go to ansible-playbook, as in: make sweep ARGS="-e matrix=septun"
 sweep: .venv/.installed
-	$(PLAYBOOK) sweep.yml $(ARGS)
+	$(if $(USES_EMBEDDED_LAB),$(PLAYBOOK),$(BIN)/ansible-playbook) sweep.yml $(ARGS)
+
+# All that a controller needs to drive other hosts, on any Linux or on macOS.
+venv: .venv/.installed
 
 lab-down: .venv/.installed
 	$(PLAYBOOK) playbooks/lab_down.yml
@@ -62,8 +70,10 @@ test-vagrant: .venv/.test-tools vagrant-down vagrant-up
 	$(MAKE) vagrant-down
 
 .venv/.installed: requirements.txt analysis/pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
-		{ echo "suribench needs Python 3.11 or later. Install one, and run: make $(MAKECMDGOALS) PYTHON=python3.11"; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) or sys.version_info[3] != "final")' || { \
+		echo "suribench needs a final release of Python 3.11 or later, and $(PYTHON) is $$($(PYTHON) -V 2>&1)."; \
+		echo "Ubuntu 22.04 has none. There, take python3.12 from ppa:deadsnakes/ppa, or from: uv python install 3.12"; \
+		echo "Then run: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; }
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { $(APT_INSTALL) $(notdir $(PYTHON))-venv; }
 	@command -v ssh >/dev/null || { $(APT_INSTALL) openssh-client; }
 	$(PYTHON) -m venv .venv
