@@ -1,4 +1,4 @@
-# The Vagrant lab. `make vagrant-up VAGRANT_BOX=NAME` picks a box; see docs/labs.md.
+# The Vagrant lab. `make vagrant-up VAGRANT_BOX=ubuntu-24.04` picks a box; see docs/labs.md.
 
 .PHONY: vagrant-up vagrant-down vagrant-images
 

@@ -16,25 +16,26 @@ concurrency:
 
 jobs:
   vagrant:
-    name: ${{ matrix.box }}
+    name: Ubuntu ${{ matrix.release }}
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
-        box: [cloud-image/ubuntu-22.04, cloud-image/ubuntu-24.04]
+        release: ["22.04", "24.04"]
     env:
-      VAGRANT_BOX: ${{ matrix.box }}
+      RELEASE: ${{ matrix.release }}
+      VAGRANT_BOX: ubuntu-${{ matrix.release }}
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
 
-      - name: Ask for the HWE kernel, since virtio has RSS only from Linux 5.18
-        if: endsWith(matrix.box, '22.04')
+      # virtio has no RSS under 22.04's own kernel. And the tests of one-time boots need a second kernel.
+      - name: Ask for the HWE kernel
         run: |
           mkdir -p inventory/vagrant/host_vars
-          echo 'kernel_package: linux-image-generic-hwe-22.04' >inventory/vagrant/host_vars/vagrant-receiver.yml
+          echo "kernel_package: linux-image-virtual-hwe-$RELEASE" >inventory/vagrant/host_vars/vagrant-receiver.yml
 
       - name: Run the Vagrant tests
         run: make test-vagrant

@@ -10,8 +10,20 @@ argument_specs:
       vagrant_lab_box:
         type: str
         description:
-          - A Debian or Ubuntu box for libvirt, as a name in Vagrant's catalog, a URL or a C(.box) file.
+          - An Ubuntu release such as C(ubuntu-24.04), or the path or URL of a Debian or Ubuntu cloud image, which ends
+            in C(.img), C(.qcow2) or C(.raw). The role makes a box of it.
+          - Or a finished box for libvirt, as a C(.box) file, a URL or a name in Vagrant's catalog.
           - The default is the environment's C(VAGRANT_BOX). When empty, a Debian 13 box is built here.
+      vagrant_lab_image_checksum:
+        type: str
+        default: ""
+        description:
+          - The cloud image's checksum, such as C(sha512:HEX), or C(sha512:URL) for a list of them.
+          - When empty, an Ubuntu release is checked against its C(SHA256SUMS), and another image is not checked.
+      vagrant_lab_ubuntu_images:
+        type: str
+        default: https://cloud-images.ubuntu.com/releases
+        description: Where the images of Ubuntu's releases are.
       vagrant_lab_receiver_cpus: {type: int, default: 4, description: "The receiver's CPUs, and its test NIC's queues."}
       vagrant_lab_receiver_memory: {type: int, default: 3072, description: The receiver's memory in MiB.}
       vagrant_lab_sender_cpus: {type: int, default: 2, description: The sender's CPUs.}

@@ -4,7 +4,7 @@
   block:
     - name: Copy the box into the container
       ansible.builtin.copy:
-        src: "{{ [lookup('ansible.builtin.env', 'PWD'), vagrant_lab_box | expanduser] | path_join }}"
+        src: "{{ __vagrant_lab_file }}"
         remote_src: true
         dest: "{{ __vagrant_lab_work }}/chosen.box"
         mode: "0600"
@@ -32,3 +32,10 @@
       environment: "{{ __vagrant_lab_proxies }}"
       vars:
         __vagrant_lab_add: ["{{ __vagrant_lab_container }}", online, vagrant, box, add, --force, --provider=libvirt]
+  rescue:
+    - name: Refuse a box that cannot be had
+      ansible.builtin.fail:
+        msg: >-
+          Vagrant cannot add the box {{ vagrant_lab_box }}: {{ ansible_failed_result.stderr | default(ansible_failed_result.msg) }}
+          Vagrant's catalog was due to close at the end of 2026. Give VAGRANT_BOX a release such as ubuntu-24.04,
+          or the path or the URL of a cloud image or a .box file.

@@ -11,7 +11,7 @@
   ansible.builtin.import_tasks: container.yml
 
 - name: Get the box
-  ansible.builtin.include_tasks: "{{ 'box_chosen.yml' if vagrant_lab_box else 'box_local.yml' }}"
+  ansible.builtin.include_tasks: box_{{ 'cloud' if __vagrant_lab_is_cloud_image else 'chosen' if vagrant_lab_box else 'local' }}.yml
 
 - name: Pack each guest's settings
   ansible.builtin.include_tasks: guest.yml

@@ -10,6 +10,16 @@ __vagrant_lab_home: /var/cache/suribench/vagrant
 __vagrant_lab_bytecode_cache: "{{ role_path }}/../sweep/files/sitecustomize.py"
 __vagrant_lab_ssh: [ssh, -F, "{{ __vagrant_lab_access }}/ssh_config", -oClearAllForwardings=yes, -oConnectTimeout=60]
 
+# Vagrant's catalog made its boxes cloud-image/ubuntu-* from the same images.
+__vagrant_lab_ubuntu: "{{ vagrant_lab_box | regex_findall('^(?:cloud-image/)?ubuntu-([0-9]{2}[.][0-9]{2})$') | join }}"
+__vagrant_lab_ubuntu_folder: "{{ vagrant_lab_ubuntu_images }}/{{ __vagrant_lab_ubuntu }}/release"
+__vagrant_lab_ubuntu_image: "{{ __vagrant_lab_ubuntu_folder }}/ubuntu-{{ __vagrant_lab_ubuntu }}-server-cloudimg-amd64.img"
+__vagrant_lab_image: "{{ __vagrant_lab_ubuntu_image if __vagrant_lab_ubuntu else vagrant_lab_box }}"
+__vagrant_lab_image_checksum: >-
+  {{ vagrant_lab_image_checksum or ('sha256:' ~ __vagrant_lab_ubuntu_folder ~ '/SHA256SUMS' if __vagrant_lab_ubuntu else '') }}
+__vagrant_lab_is_cloud_image: "{{ __vagrant_lab_image is search('[.](img|qcow2|raw)$') }}"
+__vagrant_lab_file: "{{ [lookup('ansible.builtin.env', 'PWD'), vagrant_lab_box | expanduser] | path_join }}"
+
 __vagrant_lab_network: 198.18.255.0/29
 __vagrant_lab_gateway: 198.18.255.1
 __vagrant_lab_guests:
