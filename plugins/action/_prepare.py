@@ -13,6 +13,7 @@ from ..plugin_utils.campaigns import campaign_named
 from ..plugin_utils.controller import analysis_libraries, require_libraries, require_runtime_collection
 from ..plugin_utils.design.design import Design, fit
 from ..plugin_utils.design.hosts import Hosts
+from ..plugin_utils.design.other_kernels import boots_to_survey
 from ..plugin_utils.design.pair import check_inventory, choose_pairs, hosts_in_use
 from ..plugin_utils.design.placement import SETUPS
 from ..plugin_utils.design.plan import Site, make_plan
@@ -80,6 +81,7 @@ class ActionModule(ControllerAction):
             ],
             "pairs": [list(hosts) for hosts in used.values()],
             "builds": plan.used("suricata"),
+            "kernels": plan.used("kernel"),
             "needs_ebpf": plan.needs_ebpf,
             "run": claims.this_run("")["run"],
         }
@@ -93,6 +95,13 @@ class ActionModule(ControllerAction):
         lines = [f"The pair of {pair[0]} does not answer, and is left out." for pair in pairs if pair not in whole]
         return {"hosts": list(kept), **say(lines, warn=True)}
 
+    def survey(self, facts: dict[str, Any], allow_reboot: bool) -> Result:
+        """List the boots under which this receiver's NICs must be looked at."""
+        receiver = Hosts(self.host, [], {self.host: facts}, {}, {}, allow_reboot, False, [])
+        boots = boots_to_survey(PLAN.kept().used("kernel"), receiver)
+        lines = [f"{self.host} boots {boot.kernel} once, to see what its NICs can do there." for boot in boots]
+        return {"boots": [{"kernel": boot.kernel, "arguments": list(boot.arguments)} for boot in boots], **say(lines)}
+
     def design(
         self,
         template: str,
@@ -103,6 +112,7 @@ class ActionModule(ControllerAction):
         allow_reboot: bool,
         shared_machine: bool,
         kernel_arguments: list[str],
+        nics_by_kernel: dict[str, Any],
     ) -> Result:
         """Fit to this receiver's pair those cells of the plan that are not fitted yet."""
         source = trust_as_template(Path(template).read_text())
@@ -112,7 +122,15 @@ class ActionModule(ControllerAction):
 
         plan, slot = PLAN.kept(), DESIGN.of(self.host)
         hosts = Hosts(
-            self.host, senders, facts, builds, tuning_profiles, allow_reboot, shared_machine, kernel_arguments
+            self.host,
+            senders,
+            facts,
+            builds,
+            tuning_profiles,
+            allow_reboot,
+            shared_machine,
+            kernel_arguments,
+            nics_by_kernel,
         )
         slot.keep(design := fit(plan, slot.kept() if slot.file.exists() else Design(plan, hosts), render))
         return {"configs": design.configs, "tests": design.tests, "lookups": lookups(design), **supplies(design)}

@@ -1,4 +1,4 @@
-"""Kernels, kernel arguments and reboots between trials, in one sweep of four reboots."""
+"""Kernels, kernel arguments and reboots between trials, in one sweep of four reboots on the default box."""
 
 import re
 
@@ -9,6 +9,7 @@ from vagrant_receiver import describe
 
 BOOTS = "journalctl --list-boots --quiet | wc -l"
 ON, OFF = "mitigations=auto", "mitigations=off"
+SURVEY = "to see what its NICs can do"
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +24,8 @@ def second_kernel(lab, provisioned):
 def run(lab, second_kernel, tmp_path_factory):
     """The shipped matrix. One cell runs on the second kernel, at two rates; the other contradicts its profile."""
     matrix = yaml.safe_load((ROOT / "files/matrices/mitigations.yml").read_text())
-    second = {"kernel_args": OFF, "kernel": second_kernel[:-3], "reset": "reboot"}
+    # Before Linux 5.18, virtio lacks the RSS that the receiver's own tuning needs.
+    second = {"kernel_args": OFF, "kernel": second_kernel[:-3], "reset": "reboot", "tuning": "none"}
     matrix["matrix"]["include"] = [second, {**second, "pps": 1600}, {"kernel_args": ON, "tuning": "bold"}]
     matrix["matrix"].update(pps=1500, duration=2)
     matrix["repetitions"] = 1
@@ -35,8 +37,8 @@ def run(lab, second_kernel, tmp_path_factory):
 
 
 def test_a_sweep_finds_provisioning_done(run):
-    before_trials, found, __ = run.output.partition("Results in")
-    assert found and not re.search("Apply the tuning|Reboot|Install", before_trials)
+    provisioning, *rest = re.split(f"{SURVEY}|Results in", run.output)
+    assert rest and not re.search("Apply the tuning|Reboot|Install", provisioning)
 
 
 def test_every_boot_measures_with_a_closed_ledger(run):
@@ -57,6 +59,8 @@ def test_a_kernel_named_by_its_start_is_recorded_in_full(run, second_kernel):
     assert {row["kernel"] for row in run.valid(kernel_args=OFF)} == {second_kernel}
 
 
-def test_a_reset_reboots_once_a_trial_and_the_receiver_ends_as_it_was(run, provisioned):
-    assert run.seen["boots"] == len(run.trials) + 1
+def test_a_reset_reboots_once_a_trial_and_the_receiver_ends_as_it_was(run, provisioned, second_kernel):
+    # A kernel of another series is booted beforehand, and then the host's own again.
+    is_other_series = second_kernel.split(".")[:2] != provisioned["kernel"][0].split(".")[:2]
+    assert run.seen["boots"] == len(run.trials) + 1 + 2 * is_other_series
     assert run.seen["receiver"] == provisioned

@@ -45,11 +45,11 @@ def plan_boot(factors: Mapping[str, Any], tuning: TuningPlan, hosts: Hosts) -> B
     boot = Boot(boot_factors(factors, hosts).get("kernel", standing.kernel), tuple(ours))
 
     if boot.kernel != standing.kernel:
-        _require_reboot(f"kernel: {factors['kernel']}", boot, hosts, may_fail=True)
+        require_reboot(f"kernel: {factors['kernel']}", boot, hosts, may_fail=True)
     elif boot != standing and ours != provided:
-        _require_reboot(f"kernel_args: {factors['kernel_args']}", boot, hosts, may_fail=True)
+        require_reboot(f"kernel_args: {factors['kernel_args']}", boot, hosts, may_fail=True)
     elif factors["reset"] == "reboot":
-        _require_reboot("reset: reboot", boot, hosts, may_fail=False)
+        require_reboot("reset: reboot", boot, hosts, may_fail=False)
     elif boot != standing and not hosts.allow_reboot:
         raise InputError(
             f"tuning: {factors['tuning']} needs a boot with the added kernel arguments [{' '.join(ours)}], and the "
@@ -115,7 +115,7 @@ def _refuse_fewer_cpus(cell: list[str], profile: str, receiver: Json) -> None:
             )
 
 
-def _require_reboot(cause: str, boot: Boot, hosts: Hosts, may_fail: bool) -> None:
+def require_reboot(cause: str, boot: Boot, hosts: Hosts, may_fail: bool) -> None:
     receiver = hosts.facts[hosts.receiver]
     if receiver["is_container"]:
         obstacle = "is a container, which has no kernel of its own. Use the Vagrant lab or a real machine"

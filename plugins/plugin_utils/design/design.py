@@ -13,6 +13,7 @@ from ..suricata.config.departures import Departure
 from ..suricata.fit import Render, SuricataFit
 from .boot import Boot
 from .hosts import Hosts, Json
+from .other_kernels import under_kernel
 from .plan import Plan
 
 # Cells that differ in these alone have the same engine.
@@ -61,7 +62,8 @@ def fit(plan: Plan, earlier: Design, render: Render) -> Design:
     for cell in (cell for cell in plan.matrix.cells if cell_id(cell.factors) not in earlier.became):
         of_engine = {name: value for name, value in cell.factors.items() if name not in TRAFFIC_FACTORS}
         if (key := cell_id(of_engine)) not in fits:
-            fits[key] = SuricataFit(of_engine, plan, hosts, render)
+            with under_kernel(of_engine, hosts) as booted:
+                fits[key] = SuricataFit(of_engine, plan, booted, render)
         chosen.append(replace(cell, factors=cell.factors | fits[key].in_force))
         became[cell_id(cell.factors)] = name = cell_id(chosen[-1].planned)
         typed[name] = cell, fits[key]

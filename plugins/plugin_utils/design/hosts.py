@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..cables import Cable, lay_cables
@@ -29,6 +29,8 @@ class Hosts:
     allow_reboot: bool
     shared_machine: bool
     kernel_arguments: list[str]
+    # The receiver's, under other kernels than the one that it runs.
+    nics_by_kernel: dict[str, list[Json]] = field(default_factory=dict)
 
     @property
     def sender(self) -> str:

@@ -57,6 +57,7 @@
     sweep_needs_ebpf: "{{ __sweep_plan.needs_ebpf }}"
     sweep_environment: {PYTHONPATH: "{{ __sweep_python_path }}", SURIBENCH_RUN: "{{ __sweep_plan.run }}"}
     __sweep_host: "{{ item }}"
+    __sweep_kernels: "{{ __sweep_plan.kernels }}"
     __sweep_pairs: "{{ __sweep_plan.pairs }}"
   loop: "{{ __sweep_plan.hosts }}"
   changed_when: false

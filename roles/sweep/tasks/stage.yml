@@ -15,6 +15,10 @@
       ansible.builtin.set_fact:
         __sweep_described: "{{ __sweep_description }}"
 
+    - name: Describe the receiver under the matrix's other kernels
+      ansible.builtin.include_tasks: survey.yml
+      when: __sweep_host.side == 'receiver' and __sweep_kernels | length > 0
+
 - name: Stage the cells for the receiver's pair
   when: __sweep_host.side == 'receiver'
   block:
@@ -27,6 +31,7 @@
         builds: "{{ suricata_build_facts }}"
         tuning_profiles: "{{ tuning_profiles | default({}, true) }}"
         kernel_arguments: "{{ receiver_kernel_arguments | default([], true) }}"
+        nics_by_kernel: "{{ __sweep_nics_by_kernel | default({}) }}"
         allow_reboot: "{{ allow_reboot | default(false) }}"
         shared_machine: "{{ shared_machine | default(false) }}"
       register: __sweep_design

@@ -52,7 +52,7 @@ def machine(tmp_path, monkeypatch):
 def design(machine, tmp_path, tmp_path_factory):
     facts = {**machine("E5-2680").describe(), "kernel_args": [], "booted_at": "1", "grub": True}
 
-    def design(version, factors, reboot=False, senders="s", **host):
+    def design(version, factors, reboot=False, senders="s", under=(), **host):
         (tmp_path / "m.yml").write_text(f"matrix: {{{factors}}}")
         cache = tmp_path_factory.getbasetemp() / "cache"
         site = Site(cache, tuning_profiles=PROFILES)
@@ -68,6 +68,7 @@ def design(machine, tmp_path, tmp_path_factory):
             reboot,
             False,
             [],
+            dict(under),
         )
         plan = make_plan(read_matrix(tmp_path / "m.yml"), site)
         return fit(plan, Design(plan, hosts), render)
