@@ -74,12 +74,11 @@ def test_a_host_survives_the_round_trip(machine, driver, tmp_path_factory, monke
     assert outcomes(survey(list(copy.nics))) == expected
 
 
-@pytest.mark.parametrize("side", ["receiver", "sender"])
 @pytest.mark.parametrize("file", REAL, ids=lambda file: file.stem)
-def test_a_real_host_survives_the_round_trip(file, side, tmp_path, monkeypatch):
-    for number, saved in enumerate(load(file, side)):
+def test_a_real_host_survives_the_round_trip(file, tmp_path, monkeypatch):
+    for number, saved in enumerate([*load(file), *load(file, "sender")]):
         again = save(simulate(saved, tmp_path / str(number), monkeypatch))
-        assert within(saved, again) == saved | {"has_ethtool": True}
+        assert within(saved, again) == saved | {"has_ethtool": True, "side": "receiver"}
 
 
 @pytest.mark.parametrize("file", REAL, ids=lambda file: file.stem)
