@@ -42,8 +42,7 @@ def simulate(saved, root, monkeypatch):
     monkeypatch.setattr(system, "ROOT", root)
     host = SavedHost(saved["host"])
     for name in ("run", "read", "write"):
-        if hasattr(host, name):
-            monkeypatch.setattr(system, name, getattr(host, name))
+        monkeypatch.setattr(system, name, getattr(host, name))
     monkeypatch.setattr(system, "installed", lambda program: program in host.programs)
     # No file can answer that ioctl.
     monkeypatch.setattr(host_info, "_kvm_works", lambda: saved["host"]["kvm"])
@@ -167,6 +166,10 @@ class SavedNic(FakeNic):
         put(ipv6, int(not facts["settings"].get("quiet.ipv6")))
         if "quiet.ipv6" not in facts["settings"]:
             system.path(ipv6).unlink()
+        if "rdma" in facts["settings"]:
+            self.bind_rdma()
+            if not facts["settings"]["rdma"]:
+                self.rdma_link().unlink()
         if facts["originals"]:
             put(f"{ORIGINALS}/nic-{self.name}.json", json.dumps({"originals": facts["originals"], "refused": {}}))
 

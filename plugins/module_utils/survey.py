@@ -10,6 +10,7 @@ from .errors import HostError
 from .guard import refuse_unsafe
 from .host_info import read_host
 from .identity import read_identity
+from .network_managers import refuse_managed
 from .settings import ethtool, ethtool_stand_in, irq, system
 from .settings.knob import changed_subjects
 from .suricata.process import refuse_strangers
@@ -51,6 +52,7 @@ def _unusable(nic_names: Sequence[str]) -> Iterator[str]:
     for name in nic_names:
         try:
             refuse_unsafe(name)
+            refuse_managed(name)
         except HostError as error:
             if not system.path("/sys/class/net", name).is_dir():
                 raise

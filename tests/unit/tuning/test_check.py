@@ -3,10 +3,9 @@
 import re
 
 import pytest
-from ansible_collections.suribench.lab.plugins.module_utils import guard, host_info
+from ansible_collections.suribench.lab.plugins.module_utils import guard
 from ansible_collections.suribench.lab.plugins.module_utils.errors import HostError
 from ansible_collections.suribench.lab.plugins.module_utils.host_tuning import apply_host, restore_host
-from ansible_collections.suribench.lab.plugins.module_utils.settings import system
 from ansible_collections.suribench.lab.plugins.module_utils.survey import survey
 from ansible_collections.suribench.lab.plugins.plugin_utils import controller
 from ansible_collections.suribench.lab.plugins.plugin_utils.check import text
@@ -119,17 +118,22 @@ def test_rss_that_a_down_interface_may_hide_is_no_refusal(machine):
     assert re.match("NO .*9000", said(found, mtu=9000)["septun2"])
 
 
-def test_a_setting_that_a_reader_would_try_is_left_untried_and_in_doubt(machine, monkeypatch):
-    host, read_abilities = machine(), host_info.read_abilities
-
-    def trying(name):
-        system.run("ethtool", "-X", name, "hkey", host.nics[name].key)
-        return read_abilities(name)
-
-    monkeypatch.setattr(host_info, "read_abilities", trying)
+def test_an_old_bnxt_is_offered_no_key_and_stays_in_doubt(machine):
+    host = machine(driver="bnxt_en", kernel="6.8.0")
+    nic = host.nics["eth1"]
+    nic.change = lambda *words: pytest.fail(f"the check tried ethtool {words}")
     lines = said(surveyed(host))
-    assert host.changes == []
     assert re.match(r"\? .*key cannot be set", lines["septun2"]) and lines["cpumap"].startswith("yes")
+    nic.flags.remove("UP")
+    assert re.match(r"\? .*ip link set eth1 up", said(surveyed(host))["septun2"])
+
+
+def test_an_interface_that_network_manager_holds_is_named(machine):
+    host = machine()
+    host.programs.add("nmcli")
+    assert surveyed(host)["unusable"] == []
+    host.nics["eth1"].nm_state = "30 (disconnected)"
+    assert "NetworkManager manages eth1" in surveyed(host)["unusable"][0]
 
 
 def test_an_interface_in_use_is_named_and_still_read(machine, monkeypatch):

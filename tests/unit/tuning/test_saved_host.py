@@ -68,6 +68,8 @@ def test_text_that_a_later_survey_gains_is_withheld(machine):
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_a_host_survives_the_round_trip(machine, driver, tmp_path_factory, monkeypatch):
     original = machine("2 x E5-2697 v3", driver, (1, 0)) if driver == "i40e" else machine("3 vCPUs", driver)
+    if driver == "ice":
+        original.nics["eth1"].bind_rdma()
     saved, expected = save(original), outcomes(survey(list(original.nics)))
     copy = simulate(saved, tmp_path_factory.mktemp("copy"), monkeypatch)
     assert save(copy) == saved
