@@ -133,8 +133,9 @@ def test_each_entry_point_in_a_spec_exists(role):
 def test_each_entry_point_in_use_has_a_spec():
     callers = [[load(file) for file in ROOT.glob("playbooks/**/*.yml")], *map(tasks, ROLES)]
     for name, entry in included(callers):
-        # A name with a template stands for all the roles that it can be.
+        # A name with a template stands for all the roles that have those tasks.
         roles = [role for role in ROLES if re.fullmatch(re.sub("{{.*}}", ".+", name), role)]
+        roles = [role for role in roles if "{{" in entry or (ROOT / "roles" / role / f"tasks/{entry}.yml").exists()]
         assert roles, name
         for role in roles:
             assert "{{" in entry or entry in specs(role), (role, entry)
