@@ -66,7 +66,7 @@ def read_abilities(name: str) -> dict[str, int]:
         "max_queues": queues.maximum,
         "max_ring": ring.maximum,
         "rss_table_size": rss.table_size,
-        "rss_key_bytes": len(key.split(":")) if key and rss.takes_key(key) else 0,
+        "rss_key_bytes": len(key.split(":")) if key and rss.takes_key() else 0,
         "always_symmetric": rss.is_always_symmetric,
     }
 

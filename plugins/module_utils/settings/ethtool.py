@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from ..errors import HostError
 from ..kernel.packages import running, version
 from ..waiting import wait_until
 from . import link, system
@@ -204,18 +203,12 @@ class Rss(_EthtoolKnob):
         self.is_always_symmetric = bool(key) and self._transforms_its_input(rest)
         return settings
 
-    def takes_key(self, shown: str) -> bool:
-        """Before Linux 6.9, bnxt shows a key of its own and refuses any. Offering it that key finds a backport."""
+    def takes_key(self) -> bool:
+        """Before Linux 6.9, the kernel's bnxt shows a key and refuses any. Only a write would tell, and this reads."""
         if link.driver(self.name) != "bnxt_en" or version(running()) >= version("6.9"):
             return True
-        # While it is down it shows zeros, which must not become its key.
-        if not shown.strip("0:"):
-            return False
-        try:
-            self.write({"rss_key": shown})
-        except HostError:
-            return False
-        return True
+        # A driver from outside the kernel gets its chance: a refused key fails the run, and leaves nothing behind.
+        return "O" in (system.read(system.path("/sys/module/bnxt_en/taint")) or "")
 
     def renew(self, wanted: Settings) -> None:
         """QEMU stops steering by the key when virtio-net sets its queues, as it does for XDP too. Nothing shows it."""

@@ -118,12 +118,12 @@ def test_rss_that_a_down_interface_may_hide_is_no_refusal(machine):
     assert re.match("NO .*9000", said(found, mtu=9000)["septun2"])
 
 
-def test_an_old_bnxt_is_offered_no_key_and_stays_in_doubt(machine):
+def test_an_old_bnxt_is_offered_no_key(machine):
     host = machine(driver="bnxt_en", kernel="6.8.0")
     nic = host.nics["eth1"]
     nic.change = lambda *words: pytest.fail(f"the check tried ethtool {words}")
     lines = said(surveyed(host))
-    assert re.match(r"\? .*key cannot be set", lines["septun2"]) and lines["cpumap"].startswith("yes")
+    assert re.match("NO .*key cannot be set", lines["septun2"]) and lines["cpumap"].startswith("yes")
     nic.flags.remove("UP")
     assert re.match(r"\? .*ip link set eth1 up", said(surveyed(host))["septun2"])
 

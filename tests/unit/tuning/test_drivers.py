@@ -79,8 +79,17 @@ def test_a_key_that_is_shown_and_cannot_be_set_is_refused_at_planning(machine):
         assert tune(host, profile, **overrides) == []
 
 
-def test_a_backported_bnxt_takes_the_key(machine):
+@pytest.mark.parametrize("taint", ["", "OE"])
+def test_describing_an_old_bnxt_writes_nothing_to_it(machine, taint):
     host = machine(driver="bnxt_en", kernel="6.8.0")
+    host.put("/sys/module/bnxt_en/taint", taint)
+    host.nics["eth1"].change = lambda *words: pytest.fail(f"it tried ethtool {words}")
+    assert bool(host.describe()["nics"][0]["abilities"]["rss_key_bytes"]) == bool(taint)
+
+
+def test_a_bnxt_from_outside_the_kernel_gets_its_chance(machine):
+    host = machine(driver="bnxt_en", kernel="6.8.0")
+    host.put("/sys/module/bnxt_en/taint", "OE")
     host.nics["eth1"].has_random_key = lambda: False
     tune(host)
     assert host.nics["eth1"].key.startswith(SYMMETRIC)
