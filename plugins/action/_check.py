@@ -18,7 +18,7 @@ class ActionModule(ControllerAction):
         self, survey: dict, tuning_profiles: dict, kernel_arguments: list[str], allow_reboot: bool, mtu: int
     ) -> Result:
         hosts = receiver_alone(self.host, survey["host"], tuning_profiles, kernel_arguments, allow_reboot, mtu)
-        return say(text.of_receiver(self.host, survey, judge_tunings(hosts, survey["untried"]), judge_setups(hosts)))
+        return say(text.of_receiver(self.host, survey, judge_tunings(hosts), judge_setups(hosts)))
 
     def sender(self, survey: dict) -> Result:
         return say(text.of_sender(self.host, survey))

@@ -22,13 +22,12 @@ QUERIES = ("-k", "-a", "-l", "-g", "-c", "-x", *(f"-n rx-flow-hash {kind}" for k
 def survey(nic_names: Sequence[str], with_raw: bool = False) -> dict[str, Any]:
     """`host` is what module host_info returns. `raw` has each NIC's own words, for when we misread them."""
     unusable = list(_unusable(nic_names))
-    with _read_only_ethtool() as untried:
+    with _ethtool_or_stand_in():
         host = {**read_host(nic_names), **read_identity()}
         raw = {name: _raw(name) for name in nic_names if with_raw}
     return {
         "host": host,
         "raw": raw,
-        "untried": untried,
         "unusable": unusable,
         "interfaces": sorted(link.name for link in system.path("/sys/class/net").iterdir()),
         "has_ethtool": system.installed("ethtool"),
@@ -60,25 +59,18 @@ def _unusable(nic_names: Sequence[str]) -> Iterator[str]:
 
 
 @contextmanager
-def _read_only_ethtool() -> Iterator[list[str]]:
-    """Let ethtool seem installed, and let it change nothing.
+def _ethtool_or_stand_in() -> Iterator[None]:
+    """Let ethtool seem installed."""
+    run, installed = system.run, system.installed
 
-    Some drivers show what they accept only when a setting is tried. Such a try seems to succeed, and the list names
-    its NIC.
-    """
-    run, installed, untried = system.run, system.installed, []
-    is_there = installed("ethtool")
-
-    def run_harmlessly(*command: str | int) -> str:
+    def run_or_answer(*command: str | int) -> str:
         program, *words = map(str, command)
-        if program == "ethtool" and words[0].isupper():
-            untried.append(words[1])
-            return ""
-        return ethtool_stand_in.answer(*words) if program == "ethtool" and not is_there else run(*command)
+        return ethtool_stand_in.answer(*words) if program == "ethtool" else run(*command)
 
-    system.run, system.installed = run_harmlessly, lambda program: program == "ethtool" or installed(program)
+    if not installed("ethtool"):
+        system.run, system.installed = run_or_answer, lambda program: program == "ethtool" or installed(program)
     try:
-        yield untried
+        yield
     finally:
         system.run, system.installed = run, installed
 

@@ -59,7 +59,6 @@ def _anonymous(survey: Json) -> Json:
     return {
         "provisioned": survey["provisioned"],
         "has_ethtool": survey["has_ethtool"],
-        "untried": [aliases[name] for name in survey["untried"]],
         "host": _filtered(survey["host"], rules),
         "raw": {aliases[name]: _filtered(raw, rules) for name, raw in survey["raw"].items()},
     }

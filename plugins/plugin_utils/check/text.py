@@ -33,7 +33,7 @@ def of_receiver(name: str, survey: Json, tunings: list[TuningVerdict], setups: l
     usable = [setup.name for setup in setups if not setup.refusal]
     for tuning in tunings:
         if tuning.is_unsure:
-            lines += _entry("?", tuning.name, _purpose(tuning.tuning), _doubt(first, tuning.refusal))
+            lines += _entry("?", tuning.name, _purpose(tuning.tuning), _doubt(first))
         elif tuning.refusal:
             lines += _entry("NO", tuning.name, _purpose(tuning.tuning), tuning.refusal)
         else:
@@ -90,13 +90,8 @@ def _nic(nic: Json) -> str:
     return f"{nic['name']} (driver {nic['driver']}) {rss}. {link}."
 
 
-def _doubt(nic: Json, refusal: str) -> str:
-    if may_hide_rss(nic):
-        return f"It needs RSS. Run `ip link set {nic['name']} up` on the host, and check again."
-    return (
-        "It sets the key of RSS, and this driver tells only on a try whether it allows that. A sweep tries before it "
-        f"changes the queues, and may then say: {refusal}"
-    )
+def _doubt(nic: Json) -> str:
+    return f"It needs RSS. Run `ip link set {nic['name']} up` on the host, and check again."
 
 
 def _purpose(tuning: Tuning | None) -> str:

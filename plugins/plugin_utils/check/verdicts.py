@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from ...module_utils.order import GuestOrder
@@ -51,18 +50,16 @@ def receiver_alone(
     return Hosts(name, [], {name: facts}, {}, profiles, allow_reboot, False, kernel_arguments)
 
 
-def judge_tunings(hosts: Hosts, untried: Collection[str] = ()) -> list[TuningVerdict]:
-    """Judge at best and at worst, where the first NIC hides its RSS or was not offered a key."""
+def judge_tunings(hosts: Hosts) -> list[TuningVerdict]:
+    """Judge at best and at worst, where the first NIC hides its RSS."""
     nic = hosts.nics(hosts.receiver, 1)[0]
-    best = worst = hosts
+    best = hosts
     if may_hide_rss(nic):
         table_size = nic["abilities"]["rss_table_size"] or nic["abilities"]["max_queues"]
         best = _with_abilities(hosts, rss_table_size=table_size, rss_key_bytes=_USUAL_KEY_BYTES)
-    elif nic["name"] in untried:
-        worst = _with_abilities(hosts, rss_key_bytes=0)
     verdicts = []
     for name in tuning_names(hosts.tuning_profiles):
-        verdict = _judge_tuning(name, worst)
+        verdict = _judge_tuning(name, hosts)
         if verdict.refusal:
             at_best = _judge_tuning(name, best)
             verdict = at_best if at_best.refusal else replace(verdict, is_unsure=True)

@@ -32,7 +32,7 @@ def said(found, profiles=None, reboot=False, mtu=0, **host):
     """Each tuning's and setup's entry on one line, by its name, and the whole text under "all"."""
     found = {"stranger": "", **found, "host": found["host"] | host}
     hosts = receiver_alone("r", found["host"], profiles or {}, [], reboot, mtu)
-    whole = "\n".join(text.of_receiver("r", found, judge_tunings(hosts, found["untried"]), judge_setups(hosts)))
+    whole = "\n".join(text.of_receiver("r", found, judge_tunings(hosts), judge_setups(hosts)))
     entries = [" ".join(entry.split()) for entry in re.findall(r"^    \S.*(?:\n {6}.*)*", whole, re.MULTILINE)]
     return {entry.split()[1]: entry for entry in entries} | {"all": " ".join(whole.split())}
 

@@ -21,7 +21,7 @@ def save(host):
 
 
 def verdicts(found):
-    return judge_tunings(receiver_alone("r", found["host"], {}, [], False, 0), found["untried"])
+    return judge_tunings(receiver_alone("r", found["host"], {}, [], False, 0))
 
 
 def outcomes(found):
