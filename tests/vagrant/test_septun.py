@@ -59,10 +59,13 @@ def test_only_the_symmetric_key_keeps_flows_on_one_thread(run):
 def test_each_queues_packets_reach_the_worker_on_the_cpu_of_its_irq(run):
     """Nothing is bypassed in this trial, so a worker's count tells its queue. The trial has read all CPUs back."""
     (row,) = run.valid(tuning="septun2", rss_key="driver")
-    engine = json.loads((run.results / "trials" / row["trial"] / "asked.json").read_text())["engine"]
+    folder = run.results / "trials" / row["trial"]
+    engine = json.loads((folder / "asked.json").read_text())["engine"]
     irq_cpus = engine["host"]["nics"][0]["irq_cpus"]
     of_queues = packets_by_queue(run.seen["drivers_key"], len(irq_cpus))
-    of_workers = [thread["packets"] for thread in run.record(row)["threads"]]
+    # The kernel's count includes what a worker's ring dropped, so a busy machine does not change it.
+    counts = dict(re.findall(r"capture.kernel_packets +\| (W#\S+) +\| (\d+)", (folder / "stats.log").read_text()))
+    of_workers = [int(counts[worker]) for worker in sorted(counts)]
     assert len(set(of_queues)) > 1
     assert dict(zip(engine["pins"]["rx0"], of_workers, strict=True)) == dict(zip(irq_cpus, of_queues, strict=True))
 
