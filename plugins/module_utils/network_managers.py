@@ -21,7 +21,8 @@ def refuse_managed(name: str) -> None:
         remedy = (
             "Take it out of the files in /etc/netplan, also where a pattern matches it, and run `netplan apply`."
             if "netplan" in PurePath(file).name
-            else f"Put a file before it that matches only {name} and has Unmanaged=yes under [Link], and restart it."
+            else f"Add a file that sorts before it, matches only {name} and has Unmanaged=yes under [Link]. "
+            "Then run `systemctl restart systemd-networkd`."
         )
         raise HostError(f"systemd-networkd manages {name} by {file}, and would send DHCP or IPv6 on it. {remedy}")
     if system.installed("nmcli"):
