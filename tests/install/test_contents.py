@@ -48,7 +48,9 @@ def test_ansible_doc_shows_every_role_and_plugin(install):
     for folder in filter(lambda path: path.name not in WITHOUT_MANUAL, ROOT.glob("plugins/*/")):
         for plugin in documented(folder.name.removesuffix("s"), folder.glob("*.py")):
             assert plugin["doc"]["short_description"]
-    assert all((ROOT / "plugins/modules" / action.name).exists() for action in ROOT.glob("plugins/action/*.py"))
+    routes = (ROOT / "meta/runtime.yml").read_text()
+    for action in ROOT.glob("plugins/action/*.py"):
+        assert (ROOT / "plugins/modules" / action.name).exists() or f"suribench.lab.{action.stem}}}" in routes
 
 
 def test_the_package_summarizes_without_ansible(tarball_oldest, tmp_path):
