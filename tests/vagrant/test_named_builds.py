@@ -9,9 +9,14 @@ from packet_samples import pcap
 
 pytestmark = needs_binaries
 
-# Each speaker passes the tunings' depth of 1 MB a third of the way through.
-TURNS, TURN_BYTES = 30, 100_000
-RULE = 'alert tcp any any -> any 9000 (msg:"a connection"; flags:S; sid:1;)\n'
+# Each speaker passes the depth in its third turn.
+TURNS, TURN_BYTES = 15, 100_000
+COMMON = {"rules": "two.rules", "pps": 1000, "config.stream.reassembly.depth": "256kb"}
+# Unless a rule searches the stream, 4.1 stops reassembling it, and so never reaches the depth.
+RULES = """
+alert tcp any any -> any 9000 (msg:"a connection"; flow:to_server; flags:S; sid:1;)
+alert tcp any any -> any any (msg:"a word"; flow:established; content:"not in the noise"; sid:2;)
+"""
 CELLS = [
     {"tuning": "septun2", "trace": "two-way.pcap"},
     {"tuning": "septun2", "trace": "two-way.pcap", "xdp": "soft"},
@@ -41,15 +46,15 @@ def run(lab, builds, tmp_path_factory):
     folder = tmp_path_factory.mktemp("named")
     for name, speakers in (("two-way", [CLIENT, SERVER]), ("one-way", [SERVER])):
         (folder / f"{name}.pcap").write_bytes(pcap(long_flow(speakers)))
-    (folder / "one.rules").write_text(RULE)
-    return play_each(lab, builds, [{**cell, "rules": "one.rules", "pps": 1000} for cell in CELLS], folder)
+    (folder / "two.rules").write_text(RULES)
+    return play_each(lab, builds, [cell | COMMON for cell in CELLS], folder)
 
 
 def test_each_filter_drops_the_rest_of_a_flow_that_is_long_both_ways(run, builds):
     rows = run.valid(trace="two-way.pcap")
     assert len(rows) == 4 * len(builds)
     for row in rows:
-        assert 0.3 * row["sent"] < row["bypassed"] < 0.7 * row["sent"]
+        assert 0.3 * row["sent"] < row["bypassed"] < 0.85 * row["sent"]
         assert (row["decoded"] + row["bypassed"], row["unaccounted"], row["alerts"]) == (row["sent"], 0, 1)
 
 
