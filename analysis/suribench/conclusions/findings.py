@@ -164,8 +164,8 @@ def xdp_not_loaded(cell: Cell, __: Experiment) -> str | None:
 @finding(
     "The bypass took nothing out",
     "These cells show what the bypass costs, and not what it saves. A TCP flow is bypassed once it has passed "
-    "`stream.reassembly.depth`, and before Suricata 5 only once both of its directions have. Use a trace with such "
-    "flows, a longer trial or a lower depth.",
+    "`stream.reassembly.depth`, and before Suricata 5 only once both of its directions have. A flow that no rule "
+    "or parser reads may never get there. Use a trace with such flows, a longer trial or a lower depth.",
 )
 def nothing_bypassed(cell: Cell, __: Experiment) -> str | None:
     # Trials that an earlier release stored tell of a filter only by this factor.
