@@ -198,3 +198,11 @@ def test_each_thread_has_one_row_on_an_interface_with_a_long_name(recorded, name
 def test_the_thread_that_reads_a_file_for_3_0_is_no_worker(recorded):
     threads = judge(recorded("3.0.1-offline")).threads
     assert [(thread.packets, thread.sessions) for thread in threads] == [(10000, None), (None, 3), (None, 213)]
+
+
+@pytest.mark.parametrize(("name", "bypassed"), [("4.1.9-cpumap", 2511), ("4.1.9-one-way", 0)])
+def test_the_filter_of_4_1_is_in_the_ledger_and_is_reported_when_idle(recorded, tmp_path, name, bypassed):
+    trial = judge(recorded(name))
+    assert (trial.status, trial.measures["bypassed"], trial.measures["unaccounted"]) == ("ok", bypassed, 0)
+    findings = load(write_sweep(tmp_path, [({}, [trial])])).findings
+    assert ("nothing_bypassed" in set(findings["kind"])) is (bypassed == 0)
