@@ -70,6 +70,8 @@ def remove() -> None:
 
 def _files(wanted: Mapping[str, Any]) -> dict[Path, str]:
     devices = {nic["name"]: str(bus_device(nic["name"])) for nic in wanted["nics"]}
+    # The host remembers `sends` by itself, so the roles `sender` and `tuning` agree on the unit.
+    wanted = {**wanted, "nics": [{key: nic[key] for key in nic if key != "sends"} for nic in wanted["nics"]]}
     return {
         system.path(_FOLDER, "tuning.json"): json.dumps({"wanted": wanted, "devices": devices}, sort_keys=True),
         system.path(_UNIT): _UNIT_TEXT,

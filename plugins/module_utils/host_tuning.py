@@ -3,7 +3,7 @@
 `wanted` is the `host` of a tuning plan:
 
     nics         for each test interface, options of module `nic`, and `irq_cpus`: the CPU of each queue's IRQ,
-                 and `sends`: whether its frames must leave in order
+                 and `sends`: whether its frames must leave in order, which then holds until a restore
     governor, max_cstate, irqbalance, swappiness      None or absent: as the host was found
     kernel_args  listed as not applied unless booted; role `kernel` sets them
 
@@ -129,7 +129,7 @@ def _subjects(wanted: Mapping[str, Any]) -> Iterator[Subject]:
         optional = ["offloads", "pause", *(nic.get("optional") or [])]
         yield wanted_nic({**nic, **TEST_LINK, "optional": optional, "keep": [] if "mtu" in nic else ["mtu"]})
         yield wanted_irqs(nic["name"], nic.get("irq_cpus") or [])
-        if nic.get("sends"):
+        if nic.get("sends") or state_file("qdisc", nic["name"]).exists():
             yield wanted_qdisc(nic["name"])
     if not kernel_first and changed_subjects("kernel"):
         yield wanted_kernel({})

@@ -29,3 +29,13 @@ def test_one_that_keeps_the_order_or_that_the_owner_built_stays(machine, kind, h
     assert len(apply_host(SENDER)["not_applied"]) == notes
     assert restore_host()["not_restored"] == []
     assert (nic.qdisc, nic.qdisc_handle) == (kind, handle)
+
+
+def test_a_boot_replaces_fq_codel_again_without_being_told(machine):
+    nic = machine(driver="i40e").nics["eth1"]
+    found = nic.qdisc, nic.qdisc_handle
+    apply_host(SENDER)
+    nic.qdisc, nic.qdisc_handle = found
+    assert "fq_codel" in nic.qdiscs()
+    apply_host({"nics": [{"name": "eth1"}]})
+    assert "fq_codel" not in nic.qdiscs()
