@@ -7,9 +7,23 @@ from ansible_collections.suribench.lab.plugins.module_utils.trial.unattended imp
 from labs import DURING_TRAFFIC, Run, fingerprints, stored, wait_for
 
 MATRIX = "repetitions: {}\nmatrix: {{pps: 5k, duration: 2, rules: {}, config.af-packet.ring-size: 20k}}"
-LLDP = """python3 -c 'import socket
-cable = socket.socket(socket.AF_PACKET, socket.SOCK_RAW); cable.bind(("tx0", 0))
-for _ in range(25): cable.send(bytes.fromhex("0180c200000e02000000000988cc") + bytes(46))'"""
+# It is started beforehand, since an SSH login during the traffic can void the trial.
+LLDP_IN_EACH_TRIAL = """
+timeout 300 python3 -c '
+import itertools, pathlib, socket, time
+cable = socket.socket(socket.AF_PACKET, socket.SOCK_RAW)
+cable.bind(("tx0", 0))
+def is_busy():
+    sent = pathlib.Path("/sys/class/net/tx0/statistics/tx_packets")
+    before = int(sent.read_text())
+    time.sleep(0.3)
+    return int(sent.read_text()) - before > 500
+for busy, _ in itertools.groupby(iter(is_busy, None)):
+    for _ in range(25 * busy):
+        cable.send(bytes.fromhex("0180c200000e02000000000988cc") + bytes(46))
+' >/dev/null 2>&1 &
+echo $!
+"""
 FOREIGN_FRAMES = """
 timeout 60 python3 -c '
 import socket, time
@@ -70,7 +84,7 @@ def test_a_killed_sweep_resumes_and_does_not_mix_with_changed_rules(lab, nothing
 
 @pytest.fixture(scope="session")
 def troubled(lab, tmp_path_factory):
-    """One repetition meets three faults, three disturbances and then foreign frames, each in an attempt of its own.
+    """One repetition meets three faults and three disturbances, each in an attempt of its own, and foreign frames.
 
     It is allowed four attempts, so it succeeds only if the disturbed ones use up none.
     """
@@ -78,6 +92,7 @@ def troubled(lab, tmp_path_factory):
     (folder / "matrix.yml").write_text("repetitions: 1\nmatrix: {capture_threads: 1, pps: 8k, duration: 2}")
     results = folder / "results"
     lab.ssh("receiver", FREEZE)
+    talker = lab.ssh("sender", LLDP_IN_EACH_TRIAL)
     process = lab.start(
         "sweep.yml", matrix=folder / "matrix.yml", results=results, sweep_attempts=4, sweep_stall_timeout_s=2
     )
@@ -88,7 +103,6 @@ def troubled(lab, tmp_path_factory):
         ("sh /run/freeze.sh", ""),
         ("kill -STOP $engine; sleep 0.5; kill -CONT $engine", ""),
         (BUSY_LOOPS, ""),
-        ("", LLDP),
     ]
     for attempt, (on_receiver, on_sender) in enumerate(faults, 1):
         lab.ssh("receiver", DURING_TRAFFIC + on_receiver)
@@ -96,6 +110,7 @@ def troubled(lab, tmp_path_factory):
             lab.ssh("sender", on_sender)
         wait_for(lambda: stored(results) == attempt)  # noqa: B023
     output = process.communicate()[0]
+    lab.ssh("sender", f"kill {talker}")
     running = lab.running("receiver") + lab.running("sender")
     return Run(process.returncode, output, results, {"running": running}).succeeded()
 
