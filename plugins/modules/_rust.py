@@ -11,7 +11,7 @@ options:
   oldest: {description: The oldest version that will do., type: str, required: true}
 """
 
-EXAMPLES = "# See roles/suricata_build/tasks."
+EXAMPLES = "# fmt: text\nSee roles/suricata_build/tasks."
 RETURN = ""
 
 import os
