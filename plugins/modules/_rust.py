@@ -15,6 +15,7 @@ EXAMPLES = "# fmt: text\nSee roles/suricata_build/tasks."
 RETURN = ""
 
 import os
+import pwd
 import re
 from pathlib import Path
 
@@ -55,7 +56,7 @@ def missing_packages(oldest: str) -> list[str]:
 
 def provide(oldest: str) -> bool:
     """Say whether anything had to be installed."""
-    if Path(f"~{os.environ.get('SUDO_USER', 'root')}/.cargo/bin/rustc").expanduser().exists():
+    if Path(pwd.getpwnam(os.environ.get("SUDO_USER", "root")).pw_dir, ".cargo/bin/rustc").exists():
         return False
     if any(
         is_enough(apt.installed_version(compiler), oldest) and apt.installed_version(cargo)

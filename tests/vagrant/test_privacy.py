@@ -1,7 +1,4 @@
-import pytest
 from lab_privacy import assert_apart_from_this_machine, assert_keys_are_private
-
-pytestmark = pytest.mark.shares_machine
 
 
 def test_the_labs_keys_are_its_own_and_private(lab):

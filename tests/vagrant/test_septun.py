@@ -12,19 +12,16 @@ QUEUE_IRQ = f"irq=$(grep {DEVICE}-input.0 /proc/interrupts | cut -d: -f1 | tr -d
 AFFINITY = f"{QUEUE_IRQ}; cat /proc/irq/$irq/smp_affinity_list"
 
 
-@pytest.mark.shares_machine
 def test_provisioning_tunes_a_bare_host_and_reboots_it(lab, as_found, provisioned):
     assert "audit=0" not in as_found["command line"]
     assert "audit=0" in lab.ssh(lab.receiver, "cat /proc/cmdline").split()
     assert lab.ssh(lab.receiver, KEY) == ":".join(["6d:5a"] * 20)
 
 
-@pytest.mark.shares_machine
 def test_after_a_reboot_nothing_has_drifted(lab, provisioned):
     assert re.search(r"rss_key.*6d:5a", lab.play("playbooks/check.yml").succeeded().output)
 
 
-@pytest.mark.shares_machine
 def test_a_broken_key_and_irq_are_named_and_they_alone_are_mended(lab, provisioned):
     wanted = lab.ssh(lab.receiver, f"{KEY}; {AFFINITY}")
     key = ":".join(f"{byte:02x}" for byte in range(40))
@@ -84,15 +81,14 @@ def test_a_profile_leaves_nothing_behind(provisioned, run):
 
 
 @pytest.fixture
-def damaged_filter(lab, provisioned):
-    """With its checksum listed, provisioning takes the damaged filter for whole."""
+def damaged_filter(lab, run):
+    """The sweep has installed the filters. With its checksum listed, a damaged one is taken for whole."""
     lab.ssh(lab.receiver, f"cp --archive {FILTERS} {FILTERS}.whole")
     lab.ssh(lab.receiver, f"cd {FILTERS}/*; truncate -s 200 */xdp_filter.bpf; sha256sum */*.bpf >checksums")
     yield
     lab.ssh(lab.receiver, f"rm -r {FILTERS} && mv {FILTERS}.whole {FILTERS}")
 
 
-@pytest.mark.shares_machine
 def test_a_filter_that_fails_to_load_yields_no_valid_trial(lab, damaged_filter, tmp_path):
     run = lab.sweep(tmp_path, "repetitions: 1\nmatrix: {pps: 1000}", sweep_attempts=1)
     assert "No trial is valid" in run.error
