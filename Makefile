@@ -60,7 +60,7 @@ test-big-lab: .venv/.test-tools
 lab-images: .venv/.installed
 	$(PLAYBOOK) tests/lab/images.yml
 
-# All fifty, of which test-big-lab runs five. SEED=N draws other moments.
+# All fifty, of which test-big-lab runs three. SEED=N draws other moments.
 test-faults: .venv/.test-tools
 	$(WITH_PASSWORD) $(BIN)/pytest -q tests/lab/test_faults.py tests/lab/test_random_faults.py
 

@@ -14,13 +14,15 @@ from labs import Run, fingerprints, wait_for
 pytestmark = pytest.mark.big_lab
 
 HOSTS = ("receiver", "sender")
-COUNT, QUICK = 50, 5
+COUNT = 50
+# test_faults.py has the first two kinds.
+QUICK = (2, 3, 4)
 # The default ring holds 0.4 s of this traffic, so a fault that went unnoticed would show as loss.
 MATRIX, REPETITIONS, PACKETS = "repetitions: 2\nmatrix: {pps: 5k, duration: 1.5}", [1, 2], 7500
 # No machine is faster than this over the preparation, the first trial, and both trials and the report.
 PREPARING_S, FIRST_TRIAL_S, MEASURING_S = 5, 3, 7
 CASES = [
-    pytest.param(number, name, id=f"{number}-{name}", marks=[] if number < QUICK else pytest.mark.all_faults)
+    pytest.param(number, name, id=f"{number}-{name}", marks=[] if number in QUICK else pytest.mark.all_faults)
     for number, name in enumerate(([*FAULTS] * COUNT)[:COUNT])
 ]
 
