@@ -6,18 +6,20 @@ from vagrant_receiver import KEY, describe, drivers_key
 
 # These flows take about 120 MiB. A cgroup with a swappiness of 0 never swaps.
 LIMITED = "pps: 500, duration: 2, tuning: none, memory: 64m, config.flow: {prealloc: 400k, memcap: 1g}"
-# At 1,500 packets/s, an emulated receiver loses packets.
+# On a slow machine an emulated receiver falls behind even at this rate, so its ring holds the whole trace.
+# A block closes after 10 ms however empty it is, so that takes many small ones.
+WHOLE = "pps: 1000, config.af-packet: {ring-size: 40k, block-size: 32768}"
 TUNINGS_AND_LIMITS = f"""
 repetitions: 1
 matrix:
   include:
-    - {{pps: 1000, tuning: septun2, xdp: driver}}
-    - {{pps: 1000, tuning: septun2, xdp: soft}}
-    - {{pps: 1000, tuning: septun2, xdp: none, rss_key: driver}}
-    - {{pps: 1000, tuning: cpumap}}
-    - {{pps: 1000, tuning: septun1}}
-    - {{pps: 1000, tuning: balanced, capture_threads: 2}}
-    - {{pps: 1000, tuning: none, capture_threads: 2}}
+    - {{{WHOLE}, tuning: septun2, xdp: driver}}
+    - {{{WHOLE}, tuning: septun2, xdp: soft}}
+    - {{{WHOLE}, tuning: septun2, xdp: none, rss_key: driver}}
+    - {{{WHOLE}, tuning: cpumap}}
+    - {{{WHOLE}, tuning: septun1}}
+    - {{{WHOLE}, tuning: balanced, capture_threads: 2}}
+    - {{{WHOLE}, tuning: none, capture_threads: 2}}
     - {{setup: bare, swappiness: 0, {LIMITED}}}
     - {{setup: docker, swappiness: 0, {LIMITED}}}
     - {{setup: docker_macvtap, swappiness: 100, cpus: 1-2, {LIMITED}}}

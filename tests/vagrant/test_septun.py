@@ -50,7 +50,7 @@ def test_only_the_symmetric_key_keeps_flows_on_one_thread(run):
     assert symmetric["capture_threads"] == driver["capture_threads"] > 1
     assert symmetric["wrong_thread"] == 0
     assert driver["wrong_thread"] > 100
-    assert re.search(r"Flows were split.*rss_key=driver", run.output)
+    assert re.search(r"Flows were split[^:]*tuning=septun2[^:]*rss_key=driver", run.output)
 
 
 def test_each_queues_packets_reach_the_worker_on_the_cpu_of_its_irq(run):
