@@ -17,6 +17,8 @@ from typing import Any
 from ansible import constants, context
 from ansible.plugins.callback.default import CallbackModule as DefaultCallback
 
+from ..plugin_utils.head_start import take_head_start
+
 DEBUG = ("debug", "ansible.builtin.debug")
 # Changes by this role, or by any role within a trial, are not shown: each trial has its own line.
 QUIET_ROLE = "suribench.lab.sweep : "
@@ -29,6 +31,8 @@ class CallbackModule(DefaultCallback):
 
     def __init__(self) -> None:
         super().__init__()
+        # No other plugin of ours runs in Ansible's main process before the first task.
+        take_head_start()
         self._said: set[str] = set()
         if self._display.verbosity or context.CLIARGS.get("diff"):
             return

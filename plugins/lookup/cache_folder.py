@@ -18,13 +18,13 @@ RETURN = """
 _raw: {description: The folder., type: list, elements: path}
 """
 
-import os
-from pathlib import Path
 from typing import Any
 
 from ansible.plugins.lookup import LookupBase
 
+from ..plugin_utils.controller import cache_folder
+
 
 class LookupModule(LookupBase):
     def run(self, terms: list[str], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[str]:
-        return [str(Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "suribench").expanduser())]
+        return [str(cache_folder())]

@@ -18,7 +18,7 @@ from ansible import constants, context
 from ansible.errors import AnsibleError
 from ansible.inventory.helpers import get_group_vars
 from ansible.inventory.manager import InventoryManager
-from ansible.plugins.loader import connection_loader
+from ansible.plugins.loader import become_loader, connection_loader, filter_loader, lookup_loader, test_loader
 
 from .controller import COLLECTION
 from .errors import InputError
@@ -27,6 +27,16 @@ from .errors import InputError
 ALWAYS_SHOWN = "_ansible_verbose_always"
 # Ansible's temporary folder is private to one ansible-playbook, and removed at its end.
 RUN_FOLDER = Path(constants.DEFAULT_LOCAL_TMP)
+# Where Ansible keeps each module once it has packed it for the hosts, under the module's Python name.
+PACKED_MODULES = RUN_FOLDER / "ansiballz_cache"
+
+
+def load_common_plugins() -> None:
+    """Each task is a fork of the main process, and loads anew whatever that has not loaded."""
+    filter_loader.get("suribench.lab.cables")
+    test_loader.get("failed")
+    become_loader.get("suribench.lab.sudo", class_only=True)
+    lookup_loader.get("suribench.lab.cache_folder", class_only=True)
 
 
 def playbook_pid() -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 import sys
 import sysconfig
@@ -17,6 +18,10 @@ from .errors import InputError
 COLLECTION = Path(__file__).parents[2]
 # One module of the collection that each runtime needs.
 RUNTIME_MODULES = {"docker": "community.docker.docker_container", "libvirt": "community.libvirt.virt"}
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "suribench").expanduser()
 
 
 def is_linux() -> bool:
