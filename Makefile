@@ -1,7 +1,8 @@
 # `make sweep` and `make test` do all the set-up on a fresh Debian or Ubuntu machine.
 
 SHELL := bash
-PYTHON ?= python3
+# Ansible runs faster on a distribution's optimized Python than on one that pyenv has compiled.
+PYTHON ?= $(shell /usr/bin/python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo /usr/bin/)python3
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # Ansible's tasks have no terminal, so a password that sudo remembers does not reach them.
@@ -76,7 +77,7 @@ test-vagrant: .venv/.test-tools vagrant-down vagrant-up
 		echo "Then run: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; }
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { $(APT_INSTALL) $(notdir $(PYTHON))-venv; }
 	@command -v ssh >/dev/null || { $(APT_INSTALL) openssh-client; }
-	$(PYTHON) -m venv .venv
+	[ -x $(BIN)/python ] || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.txt --editable analysis
 	@touch $@
 
