@@ -20,14 +20,16 @@ from .cells.load_axis import LoadAxis, load_axis
 from .cells.overhead import Overhead, overheads
 from .cells.profiles import Profiles, read_profiles
 from .cells.ranking import Standing, rank
-from .cells.rates import Rate
+from .cells.rates import best_rate
 from .cells.scaling import Speedup, scaling
 from .cells.sorting import make_cells
 from .cells.timeline import Curve, curves
 from .discover import find_trials
 from .logs import add_detections, trial_from_logs
 from .record import InputError, Trial
-from .search import CONFIRMATION, ZERO_LOSS, Settings, searches_of
+from .search import searches_of
+from .search.bisected import CONFIRMATION
+from .search.probes import Settings
 from .store import read_sweep, read_trials
 from .text import value_text
 
@@ -65,7 +67,7 @@ class Experiment:
     @cached_property
     def by_rate(self) -> list[Cell]:
         """A search's cells, fastest first, except that each comes after the cells that detect more."""
-        return sighted_first(sorted(self.cells, key=lambda cell: -(Rate(cell.searches, ZERO_LOSS).pps or 0)))
+        return sighted_first(sorted(self.cells, key=lambda cell: -(best_rate(cell.searches).pps or 0)))
 
     def rivals(self, cell: Cell) -> list[Cell]:
         """The measured cells that were offered the same traffic, in their order. In a search, the same trace."""

@@ -63,6 +63,13 @@ MEASURES = (
     "alerts_discarded",
     # Frames that the engine took from its ring a second time. `decoded` leaves them out.
     "read_twice",
+    # The share of the time in which the busiest packet thread of the moment ran, or waited for a CPU.
+    "busiest_percent",
+    "disk_wait_percent",
+    # On the core that had most of it.
+    "softirq_percent",
+    # The frames that each capture thread's ring holds.
+    "ring_packets",
 )
 TIMINGS = ("start_s", "traffic_s", "stop_s")
 
@@ -88,6 +95,10 @@ class Thread:
     cpu_percent: float | None = None
     # In autofp mode the workers count no packets, so their TCP sessions show the balance.
     sessions: int | None = None
+    # What its own ring dropped.
+    dropped: int | None = None
+    # The share of the time in which it ran, or waited for a CPU.
+    busy_percent: float | None = None
 
 
 @dataclass
@@ -149,9 +160,12 @@ class Trial:
     upstream_losses: dict[str, int] = field(default_factory=dict)
     engine: EngineReport = field(default_factory=EngineReport)
     threads: list[Thread] = field(default_factory=list)
+    # The percentage of the packet threads' CPU time in each stage, such as "detection". Only where they were busy.
+    stages: dict[str, float] = field(default_factory=dict)
     # Cumulative: captured, decoded, dropped. Levels: cpu_percent, memory_mib (the engine), host_cpu_percent,
     # host_softirq_percent, host_memory_mib (the receiver), sender_cpu_percent, sender_memory_mib (the replays),
-    # runtime_cpu_percent, runtime_memory_mib, guest_cpu_percent, guest_memory_mib, cable_pps (both ways).
+    # runtime_cpu_percent, runtime_memory_mib, guest_cpu_percent, guest_memory_mib, cable_pps (both ways),
+    # busiest_percent.
     series: dict[str, Series] = field(default_factory=dict)
     # Only trials run by suribench have these.
     cell: str | None = None

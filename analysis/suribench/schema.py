@@ -3,7 +3,7 @@
 from typing import Any, TypedDict
 
 from .record import FactorValue
-from .search import Settings
+from .search.probes import Settings
 
 Sections = dict[str, dict[str, Any]]
 

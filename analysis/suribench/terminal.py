@@ -10,7 +10,7 @@ from .cells.factors import telling
 from .cells.groups import LOAD_FACTORS
 from .cells.ranking import Standing
 from .conclusions.answer import answer
-from .conclusions.findings import find
+from .conclusions.findings import LIMIT, Finding, find
 from .conclusions.notices import notices
 from .experiment import Experiment
 from .report.section import Table
@@ -42,7 +42,7 @@ def terminal_text(experiment: Experiment) -> str:
         [] if experiment.is_search else _table(experiment),
         *(_brief(table) for section in sections(experiment) for table in section.tables if table.on_terminal),
         _wrapped(answer(experiment)),
-        _wrapped(f"Finding: {f.title}. {': '.join(f.evidence[0])}{_more(len(f.evidence))}." for f in find(experiment)),
+        _wrapped(map(_finding, find(experiment))),
         _wrapped(f"Note: {notice}" for notice in notices(experiment)),
     ]
     return "\n\n".join("\n".join(lines) for lines in blocks if lines)
@@ -58,6 +58,11 @@ def _brief(table: Table) -> list[str]:
         "-" * max(map(len, lines)),
         *lines[1:],
     ]
+
+
+def _finding(found: Finding) -> str:
+    next_step = f" {found.next_step}" if found.kind.startswith(LIMIT) else ""
+    return f"Finding: {found.title}. {': '.join(found.evidence[0])}{_more(len(found.evidence))}.{next_step}"
 
 
 def _more(cells: int) -> str:

@@ -37,7 +37,7 @@ class ActionModule(ControllerAction):
         kind, groups, hostvars = campaign_named(campaign), self.variables["groups"], self.variables["hostvars"]
         MATRIX.keep(found := kind.read(find_matrix(matrix)))
         check_inventory(groups, hostvars)
-        pairs = choose_pairs(groups["receivers"], receivers, hostvars, only_one=kind.one_pair)
+        pairs = choose_pairs(groups["receivers"], receivers, hostvars)
         # A pair that waits for the others holds one of Ansible's workers.
         if len(pairs) > self.variables["ansible_forks"]:
             raise InputError(f"{len(pairs)} pairs need as many of Ansible's workers. Add --forks {2 * len(pairs)}.")
@@ -64,10 +64,10 @@ class ActionModule(ControllerAction):
         )
 
         nics = max(plan.used("nics"))
-        used = {pair: hosts_in_use(pair, hostvars, nics, only_one=kind.one_pair) for pair in pairs}
+        used = {pair: hosts_in_use(pair, hostvars, nics, only_one=kind.one_sender) for pair in pairs}
         why = (
             f"a {kind.name} takes one sender"
-            if kind.one_pair
+            if kind.one_sender
             else f"its cable leads to a test interface beyond nics: {nics}"
         )
         idle = [f"{name} stays idle: {why}." for pair in pairs for name in pairs[pair] if name not in used[pair]]

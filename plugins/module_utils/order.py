@@ -190,11 +190,11 @@ class Probe(TypedDict):
 
 
 class Warm(TypedDict):
-    """For a probe on an engine that goes on running."""
+    """For a search's engine, which goes on running from probe to probe."""
 
-    quick: bool  # Whether the command socket's counters will do, so that nothing waits for stats.log.
-    follows_quick: bool
-    memcap_scale: float
+    starts_beside: bool  # Whether it loads its rules in the background, while the sender's ceiling is measured.
+    raises_memcaps: bool
+    keeps_events: bool
 
 
 class Order(TypedDict):

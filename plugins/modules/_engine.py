@@ -12,6 +12,7 @@ options:
     description:
       - V(prepare) resets the receiver for a container or a guest, and starts a private Docker or libvirt daemon.
       - V(start) returns C(ready) once Suricata captures and its settings have been read back.
+        A search may have it return at once.
       - V(stop) lets Suricata drain its ring, stops it and hands over its logs.
       - V(arm) and V(read) come before and after a search's probe, and leave Suricata running.
     type: str
@@ -48,9 +49,16 @@ def start(setup: Bare) -> dict[str, Any]:
     # A container or a guest was prepared for in a step of its own.
     if not setup.engine["runtime"]:
         setup.prepare(lifetime_s(setup.order))
+    if (warm := setup.order["warm"]) and warm["starts_beside"]:
+        probing.start_in_background(lambda: _start(setup))
+        return {"ready": False}
+    return {"ready": _start(setup)}
+
+
+def _start(setup: Bare) -> bool:
     ready = setup.start()
     stop_unless_stopped(setup.stop, after_s=setup.order["traffic"]["deadline_s"] + setup.timeouts["drain_s"])
-    return {"ready": ready}
+    return ready
 
 
 def stop(setup: Bare) -> dict[str, Any]:

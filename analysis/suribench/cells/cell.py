@@ -11,7 +11,7 @@ from math import isfinite
 import numpy as np
 
 from ..record import FactorValue, Signature, Trial
-from ..search import CEILING, ZERO_LOSS, Search
+from ..search.probes import CEILING, ZERO_LOSS, Search
 from ..stats import Floats, median_interval, quantile
 from ..text import value_text
 
@@ -42,7 +42,7 @@ class Cell:
 
     @cached_property
     def trials(self) -> list[Trial]:
-        """The valid trials: only these enter a statistic. Of a search, those that confirmed its loss-free rate."""
+        """The valid trials: only these enter a statistic. Of a search, those that showed its loss-free rate."""
         if self.searches:
             bounds = (search.bounds(ZERO_LOSS) for search in self.searches)
             return [found.passed for found in bounds if found.passed and found.settled]

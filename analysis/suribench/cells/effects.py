@@ -8,7 +8,15 @@ from dataclasses import dataclass
 from ..text import number
 from .cell import BACKLOG, Cell
 
-MORE_IS_BETTER = ("decoded", "alerts", "achieved_pps", "zero_loss_pps", "partial_loss_pps", "inspected_percent")
+MORE_IS_BETTER = (
+    "decoded",
+    "alerts",
+    "achieved_pps",
+    "capacity_pps",
+    "zero_loss_pps",
+    "partial_loss_pps",
+    "inspected_percent",
+)
 CPU_FLOOR_POINTS = 0.5
 TIME_FLOOR_S = 0.1
 TITLES = {

@@ -7,18 +7,28 @@ from math import inf, nan
 
 from ..cells.cell import INSPECTED, Cell
 from ..cells.effects import SmallestEffect
-from ..cells.rates import COLUMN_PREFIXES, Rate
+from ..cells.rates import Rate
+from ..search.probes import CAPACITY, GOALS, ZERO_LOSS
 
 
 def rate_rows(name: str, baseline: Cell, candidate: Cell, effect: SmallestEffect) -> Iterator[tuple[object, ...]]:
     """Rows of a comparison's table. They rest on the bounds, and have no p-value."""
     share = effect.percent / 100
-    for goal, column in COLUMN_PREFIXES.items():
+    knows_capacity = False
+    for goal in GOALS:
         before, after = Rate(baseline.searches, goal), Rate(candidate.searches, goal)
-        counts = len(before.settled), len(after.settled), nan
-        yield name, f"{column}_pps", before.pps or nan, after.pps or nan, *counts, _verdict(before, after, share)
+        # An earlier release measured no capacity.
+        if goal == CAPACITY and not (before.middle.why and after.middle.why):
+            continue
+        counts, verdict = (len(before.settled), len(after.settled), nan), _verdict(before, after, share)
+        if goal == CAPACITY:
+            knows_capacity = verdict != "too few trials"
+        elif verdict == "too few trials" and knows_capacity and before.pps and after.pps:
+            # The other rates are partly chance, so it takes their bounds to show a change.
+            verdict = "within noise"
+        yield name, f"{goal}_pps", before.pps or nan, after.pps or nan, *counts, verdict
         seen, sees = before.inspected_percent, after.inspected_percent
-        if not goal and seen and sees is not None:
+        if goal == ZERO_LOSS and seen and sees is not None:
             # A higher rate is no gain if the engine reached it by inspecting less.
             verdict = "regression" if sees < seen * (1 - share) else "better" if seen < sees * (1 - share) else "same"
             yield name, INSPECTED, seen, sees, *counts, verdict

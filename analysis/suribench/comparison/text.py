@@ -69,7 +69,7 @@ def _doubts(table: pd.DataFrame, doubtful: pd.DataFrame, cells: str) -> list[str
     if "zero_loss_pps" in set(table["measure"]):
         return [
             f"The bounds cannot tell in {doubtful['cell'].nunique()} of {cells}.",
-            "Let both searches finish, with a finer resolution and a range that holds both rates.",
+            "Let both searches finish, with at least 3 repetitions and a range that holds both rates.",
         ]
     absent = doubtful[(doubtful["baseline_trials"] == 0) | (doubtful["candidate_trials"] == 0)]
     sentences = [f"Too few trials to tell in {doubtful['cell'].nunique()} of {cells}."]

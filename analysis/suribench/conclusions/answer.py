@@ -9,9 +9,9 @@ from ..cells.cell import Cell
 from ..cells.detections import changes_text, misses
 from ..cells.factors import label, levels
 from ..cells.ranking import OPEN, Standing, falls_short
-from ..cells.rates import Rate, bits_text
+from ..cells.rates import Rate, best_rate
 from ..experiment import Experiment
-from ..search import ZERO_LOSS
+from ..search.probes import CAPACITY, ZERO_LOSS
 from ..text import counted, listed, number
 
 MOST_SENTENCES = 6
@@ -70,26 +70,35 @@ def _why_none(experiment: Experiment) -> str:
 
 
 def _rates(experiment: Experiment) -> Iterator[str]:
-    slowest = min((Rate(cell.searches, ZERO_LOSS) for cell in reversed(experiment.by_rate)), key=lambda r: r.pps or 0)
+    slowest = min((best_rate(cell.searches) for cell in reversed(experiment.by_rate)), key=lambda r: r.pps or 0)
     for cell in experiment.by_rate[:MOST_SENTENCES]:
         found, name = Rate(cell.searches, ZERO_LOSS), experiment.label(cell) if experiment.varying else "Suricata"
-        if not found.middle.settled:
+        best = best_rate(cell.searches)
+        if not found.settled:
             yield f"{name} has no loss-free rate yet: its search was cut off, or its probes gave no result."
-        elif found.pps:
-            share = found.inspected_percent
-            inspected = "" if share is None else f", and inspects {number(share)}% of the packets"
-            ahead = slowest.pps and slowest.high and (found.low or 0) > slowest.high
-            times = f" That is {found.pps / (slowest.pps or 1):.1f} times the slowest cell's rate." if ahead else ""
-            limit = f" The limit was {found.middle.limit}, and not Suricata." if found.middle.at_least else ""
-            speed = f"{found.text} packets/s ({bits_text(found.bits(found.pps))})"
+        elif best.pps:
+            ahead = slowest.pps and slowest.high and slowest.goal == best.goal and (best.low or 0) > slowest.high
+            times = f" That is {best.pps / (slowest.pps or 1):.1f} times the slowest cell's rate." if ahead else ""
             if rival := experiment.sees_more_than(cell):
                 times = f" It detects less than {experiment.label(rival)}: {changes_text(misses(cell, rival))}."
             crashes = f" But it {cell.shortfall_text} probes." if cell.has_crashed else ""
-            yield f"{name} takes {speed} without loss{inspected}.{crashes}{times}{limit}"
+            limit = f" The limit is {best.middle.why}{', and not Suricata' * best.middle.at_least}." * bool(best.limit)
+            ring = f" A ring-size of {found.advised_ring} should close the gap." if found.advised_ring else ""
+            yield f"{name} {_speeds(best, found)}.{crashes}{times}{limit}{ring}"
         elif found.middle.failed:
-            yield f"{name} is not loss-free even at the lowest rate: {found.middle.limit}."
+            yield f"{name} is not loss-free even at the lowest rate: {found.middle.why}."
         else:
-            yield f"{name} has no loss-free rate: min_pps is out of reach of {found.middle.limit}."
+            yield f"{name} has no loss-free rate: min_pps is out of reach of {found.middle.why}."
+
+
+def _speeds(best: Rate, loss_free: Rate) -> str:
+    share = loss_free.inspected_percent
+    inspected = "" if share is None else f", and inspects {number(share)}% of the packets"
+    if best.goal != CAPACITY or best.pps == loss_free.pps:
+        return f"takes {loss_free.speed} without loss{inspected}"
+    if not loss_free.pps:
+        return f"sustains {best.speed}, but is not loss-free even at the lowest rate"
+    return f"sustains {best.speed}. It takes {loss_free.speed} without loss{inspected}"
 
 
 def _out_of_memory(experiment: Experiment) -> list[str]:

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 from ..cells.cell import Cell
 from ..cells.detections import changes_text, misses
+from ..cells.limits import limits_of
 from ..cells.threads import balance
 from ..experiment import Experiment
+from ..limits import KINDS
 from ..logs import parse_console
 from ..logs.console import FILTER_FAILED
 from ..record import Trial
@@ -17,6 +19,9 @@ from ..text import listed, number
 
 RATE_MISSED_BELOW = 0.98
 SEEN_BY_PEERS_BELOW = 0.95
+# How the kind of a limit's finding begins. In a sweep, these limits are reported wherever they occur at all.
+LIMIT = "limit_"
+HAVE_OWN_FINDING = ("memory", "memcap", "before_capture", "canaries")
 
 
 @dataclass
@@ -38,7 +43,19 @@ def find(experiment: Experiment) -> list[Finding]:
         evidence = [(experiment.label(cell), seen) for cell in experiment.cells if (seen := check(cell, experiment))]
         if evidence:
             findings.append(Finding(kind, title, next_step, evidence))
-    return findings
+    # Doubts about the trials themselves come first.
+    place = sum(finding.kind == "setups_differ" for finding in findings)
+    return [*findings[:place], *_limits(experiment), *findings[place:]]
+
+
+def _limits(experiment: Experiment) -> list[Finding]:
+    findings: dict[str, Finding] = {}
+    for cell in experiment.cells:
+        for limit in limits_of(cell):
+            if experiment.is_search or limit.kind not in HAVE_OWN_FINDING:
+                new = Finding(f"{LIMIT}{limit.kind}", f"The limit is {limit.name}", KINDS[limit.kind].next_step, [])
+                findings.setdefault(limit.kind, new).evidence.append((experiment.label(cell), limit.evidence))
+    return list(findings.values())
 
 
 def finding(title: str, next_step: str) -> Callable[[Check], Check]:
@@ -64,8 +81,7 @@ def setups_differ(cell: Cell, experiment: Experiment) -> str | None:
 
 @finding(
     "Suricata ran out of memory",
-    "These cells are not ranked, and their medians are of the surviving trials only. Raise `memory`, or use fewer "
-    "threads, a smaller capture ring, lower memcaps or fewer rules.",
+    f"These cells are not ranked, and their medians are of the surviving trials only. {KINDS['memory'].next_step}",
 )
 def out_of_memory(cell: Cell, __: Experiment) -> str | None:
     return f"{cell.shortfall_text} trials" if cell.out_of_memory else None
@@ -209,11 +225,7 @@ def split_flows(cell: Cell, __: Experiment) -> str | None:
     return _occurred(cell, "wrong_thread", "packets on the wrong thread (tcp.pkt_on_wrong_thread)")
 
 
-@finding(
-    "Packets were lost before capture",
-    "Suricata's drop counter does not include them. Enlarge the NIC's ring (`nic_ring`), spread the load over more "
-    "receive queues, or keep the interrupt cores free; in a VM or behind macvtap, look at the tap's queue.",
-)
+@finding("Packets were lost before capture", KINDS["before_capture"].next_step)
 def lost_before_capture(cell: Cell, experiment: Experiment) -> str | None:
     if seen := _occurred(cell, "lost_upstream", "packets lost"):
         return seen + _named(trial.upstream_losses for trial in cell.trials)
@@ -231,11 +243,7 @@ def lost_before_capture(cell: Cell, experiment: Experiment) -> str | None:
     )
 
 
-@finding(
-    "A memcap was hit",
-    "Suricata decoded traffic that it could not track or inspect. Raise the memcap behind the counter: flow.memcap for "
-    "flow.*, stream.memcap for tcp.ssn_memcap_drop, stream.reassembly.memcap for the other tcp.*.",
-)
+@finding("A memcap was hit", KINDS["memcap"].next_step)
 def memcap(cell: Cell, __: Experiment) -> str | None:
     seen = _occurred(cell, "memcap_hits", "hits")
     return seen and seen + _named(trial.memcaps for trial in cell.trials)
@@ -262,11 +270,7 @@ def backlog(cell: Cell, __: Experiment) -> str | None:
     return f"a backlog without loss {_share(len(hidden), cell.trials)}; draining took up to {number(max(hidden))} s"
 
 
-@finding(
-    "Alerts were missed although no packet was lost",
-    "Look for split flows and memcaps first: `rss_key: symmetric` or `rss_queues: 1` keeps a flow in order. "
-    "Then look at the stream depth, bypass and `home_net`.",
-)
+@finding("Alerts were missed although no packet was lost", KINDS["canaries"].next_step)
 def missed_alerts(cell: Cell, __: Experiment) -> str | None:
     counts = [(t.measures.get("alerts"), t.measures.get("alerts_expected")) for t in cell.trials if _lost_nothing(t)]
     missed = [(found, expected) for found, expected in counts if found is not None and expected and found < expected]
@@ -288,7 +292,7 @@ def missed_alerts(cell: Cell, __: Experiment) -> str | None:
     "(`stream.bypass`), and check that the NIC's hash covers ports and every queue.",
 )
 def uneven_workers(cell: Cell, __: Experiment) -> str | None:
-    if not (found := balance(cell)):
+    if not (found := balance(cell)) or any(limit.kind == "one_flow" for limit in limits_of(cell)):
         return None
     busiest, even = found.shares[0], 100 / len(found.shares)
     if busiest <= max(50, 1.5 * even):

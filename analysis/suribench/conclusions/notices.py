@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..cells.cell import Cell
-from ..cells.pairs import pair_notices
+from ..cells.pairs import pair_notices, pairs_of
 from ..discover import FOLDER
 from ..experiment import Experiment
 from ..record import Trial
+from ..search.bisected import BisectedSearch
 from ..stopping import ENOUGH_TRIALS
 from ..text import counted, leaves, listed
 from .complaints import complaints
@@ -73,7 +74,13 @@ def _of_pairs(experiment: Experiment) -> Iterator[str]:
     for name, pair in experiment.provenance.get("pairs", {}).items():
         if pair.get("lost"):
             yield f"The pair of {name} {pair['lost']}, and the others ran its trials."
-    yield from pair_notices(experiment.cells)
+    if not experiment.is_search:
+        yield from pair_notices(experiment.cells)
+    elif len(pairs := pairs_of(experiment.cells)) > 1:
+        yield (
+            f"The searches were shared among {listed(pairs)}, so a difference between pairs may look like one between "
+            "cells. `trials.csv` names each probe's receiver."
+        )
 
 
 def _of_trials(experiment: Experiment) -> Iterator[str]:
@@ -99,7 +106,7 @@ def _of_cells(experiment: Experiment) -> Iterator[str]:
             "so it does other work and raises fewer alerts than on new connections, and no canary is checked."
         )
     if experiment.is_search:
-        if any(len(cell.searches) == 1 for cell in cells):
+        if any(len(cell.searches) == 1 and isinstance(cell.searches[0], BisectedSearch) for cell in cells):
             yield "The bounds of a single search leave out the noise from run to run. Set repetitions to see it."
         return
     if short := [cell for cell in cells if cell.planned and cell.results < cell.planned]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..record import Series, Thread
@@ -84,12 +84,14 @@ class Counters:
         if earlier.cut_off:
             return Counters(cut_off=True)
         totals = {name: count - earlier.totals.get(name, 0) for name, count in self.totals.items()}
-        # 3.x reads the kernel's counters only while packets arrive, so they may lag, and then tell nothing.
+        # The kernel's counters may lag, and then tell nothing.
         if totals.get("capture.kernel_packets") != totals.get("decoder.pkts", 0) + totals.get(
             "capture.kernel_drops", 0
         ):
             totals.pop("capture.kernel_packets", None)
-        return Counters(totals, cut_off=self.cut_off)
+        before = {thread.name: thread for thread in earlier.threads}
+        threads = [_since(thread, before.get(thread.name, Thread(thread.name))) for thread in self.threads]
+        return Counters(totals, threads, cut_off=self.cut_off)
 
     def series(self, traffic_began_uptime: float | None = None) -> dict[str, Series]:
         """Cumulative packets from the start of traffic, which by default is the last record without any."""
@@ -133,6 +135,11 @@ def read_counters(path: Path | str) -> Counters:
     return counters
 
 
+def _since(thread: Thread, earlier: Thread) -> Thread:
+    counts = {name: count for name, count in vars(thread).items() if isinstance(count, int)}
+    return replace(thread, **{name: count - (getattr(earlier, name) or 0) for name, count in counts.items()})
+
+
 def _packet_threads(table: Table) -> list[Thread]:
     autofp = any(name.startswith(CAPTURE_THREADS) for name in table)
     threads = []
@@ -145,6 +152,7 @@ def _packet_threads(table: Table) -> list[Thread]:
                 name,
                 packets=counters.get("decoder.pkts", 0) if captures else None,
                 sessions=None if autofp and captures else counters.get("tcp.sessions", 0),
+                dropped=counters.get("capture.kernel_drops", 0) if "capture.kernel_packets" in counters else None,
             )
         )
     return threads

@@ -81,7 +81,7 @@ def summary_table(experiment: Experiment) -> pd.DataFrame:
 
 
 def _search_summary(experiment: Experiment, confirmations: pd.DataFrame) -> pd.DataFrame:
-    """A search's rates, and the measures of the trials that confirmed them. Cells' work is not compared."""
+    """A search's rates, and the measures of the probes that were loss-free at them. Cells' work is not compared."""
     rates = pd.DataFrame([search_columns(cell.searches) for cell in experiment.cells])
     kinds = {name: "boolean" if name.endswith("at_least") else float for name in rates if not name.endswith("limit")}
     own = confirmations.loc[:, :"flows_reused"].astype(dict.fromkeys(("loss_free", "flows_reused"), "boolean"))

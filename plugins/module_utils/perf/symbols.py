@@ -15,6 +15,7 @@ from typing import NamedTuple
 from .events import RawFrame
 
 SYMTAB, NOTE, DYNSYM = 2, 7, 11
+FUNCTION = 2
 BUILD_ID = b"\x03\0\0\0GNU\0"
 DEBUG_FILES = Path("/usr/lib/debug/.build-id")
 
@@ -40,25 +41,41 @@ def name_frame(frame: RawFrame) -> tuple[str, str]:
 
 @lru_cache(maxsize=None)
 def read_symbols(file: str) -> Symbols:
-    """Read the symbols of a 64-bit little-endian ELF file. Any other file gives none."""
     sizes: dict[str, int] = {}
-    complete = False
+    entries, complete = _read_elf(file)
+    for name, size, __ in entries:
+        sizes[name] = max(size, sizes.get(name, 0))
+    return Symbols(sizes, complete)
+
+
+def function_starts(file: str) -> list[tuple[int, str]]:
+    """Where in the file each named function begins, in order."""
+    return sorted((start, name) for name, __, start in _read_elf(file)[0] if start)
+
+
+def _read_elf(file: str) -> tuple[list[tuple[str, int, int]], bool]:
+    """The name and size of each symbol, with a function's place in the file; and whether perf can name them all.
+
+    Any file but a 64-bit little-endian ELF gives none.
+    """
+    entries, complete = [], False
     try:
         with Path(file).open("rb") as opened, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as elf:
             if elf[:6] != b"\x7fELF\x02\x01":
-                return Symbols({}, False)
+                return [], False
             table, count = struct.unpack_from("<40xQ12xH", elf)
-            sections = list(struct.iter_unpack("<4xI16xQQI20x", elf[table : table + 64 * count]))
-            for kind, start, length, link in sections:
+            sections = list(struct.iter_unpack("<4xI8xQQQI20x", elf[table : table + 64 * count]))
+            for kind, __, start, length, link in sections:
                 if kind in (SYMTAB, DYNSYM):
                     complete |= kind == SYMTAB
-                    for at, size in struct.iter_unpack("<I12xQ", elf[start : start + length]):
-                        first = sections[link][1] + at
-                        name = elf[first : elf.find(b"\0", first)].decode(errors="replace")
-                        sizes[name] = max(size, sizes.get(name, 0))
+                    for at, info, home, value, size in struct.iter_unpack("<IBxHQQ", elf[start : start + length]):
+                        first = sections[link][2] + at
+                        is_function = info & 0xF == FUNCTION and 0 < home < count
+                        place = value - sections[home][1] + sections[home][2] if is_function else 0
+                        entries.append((elf[first : elf.find(b"\0", first)].decode(errors="replace"), size, place))
                 elif kind == NOTE and elf[start + 8 : start + 16] == BUILD_ID:
                     build = elf[start + 16 : start + length].hex()
                     complete |= (DEBUG_FILES / build[:2] / f"{build[2:]}.debug").exists()
     except OSError:
-        return Symbols({}, False)
-    return Symbols(sizes, complete)
+        return [], False
+    return entries, complete

@@ -1,4 +1,4 @@
-"""Suricata's command socket, through which a search reads and adjusts its warm engine."""
+"""Suricata's command socket, through which a search adjusts its warm engine."""
 
 from __future__ import annotations
 
@@ -12,14 +12,6 @@ from ..trial.folders import TrialFolder
 SOCKET = TrialFolder("receiver").logs / "command.socket"
 SETTINGS = {"unix-command.enabled": "yes", "unix-command.filename": str(SOCKET)}
 SIZE = re.compile(r"(\d+)([kmg])b")
-
-
-def capture_counters(interfaces: list[str], deadline_s: float) -> dict[str, int] | None:
-    """The packets `captured`, and those of them `dropped`, up to 4 s sooner than stats.log has them."""
-    counts = _ask([{"command": "iface-stat", "arguments": {"iface": name}} for name in interfaces], deadline_s)
-    if not counts:
-        return None
-    return {"captured": sum(count["pkts"] for count in counts), "dropped": sum(count["drop"] for count in counts)}
 
 
 def read_memcaps(deadline_s: float) -> dict[str, int]:

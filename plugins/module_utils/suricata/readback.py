@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from functools import lru_cache
 from typing import Any, Iterator, Mapping
 
 from ..host_tuning import drift
@@ -39,7 +40,6 @@ def mismatches(engine: EngineOrder, pid: int, console: str) -> list[str]:
     """One sentence for each thing that is not in force. Call it on the kernel that runs the engine."""
     version, loaded = suricata.VERSION.search(console), suricata.RULES_LOADED.search(console)
     sockets = _sockets(pid)
-    rings = [{key: int(value) for key, value in RING.findall(entry)} for entry in sockets]
     devices = sorted((engine["macvtaps"] or engine["interfaces"]) * engine["capture_threads"])
     checks = {
         "Suricata version": (engine["version"], version and version[1]),
@@ -60,9 +60,14 @@ def mismatches(engine: EngineOrder, pid: int, console: str) -> list[str]:
         *found,
         *host_mismatches(engine),
         *limits.mismatches(engine, pid),
-        *_ring_mismatches(engine["settings"], rings),
+        *_ring_mismatches(engine["settings"], _rings(pid)),
         *_ignored_settings(engine["settings"], console),
     ]
+
+
+def ring_packets(pid: int) -> int | None:
+    """How many full-sized frames each capture thread's ring holds."""
+    return next((ring.get("frm_nr") for ring in _rings(pid)), None)
 
 
 def differences(checks: Mapping[str, tuple[Any, Any]]) -> list[str]:
@@ -78,6 +83,11 @@ def host_mismatches(engine: EngineOrder) -> list[str]:
     return [f"{row['setting']}: wanted {row['wanted']}, found {row['actual']}" for row in drift(engine["host"])]
 
 
+def _rings(pid: int) -> list[dict[str, int]]:
+    return [{key: int(value) for key, value in RING.findall(entry)} for entry in _sockets(pid)]
+
+
+@lru_cache(maxsize=None)
 def _sockets(pid: int) -> list[str]:
     """The kernel's view of each packet socket of a process."""
     listing = system.run("ss", "--packet", "--extended", "--processes", "--all")

@@ -66,6 +66,7 @@ def _read_back(order: Order, process: Process, watcher: Process) -> Record:
     threads = readback.threads(engine, process.pid)
     record: Record = {
         "mismatches": readback.differences(threads) + readback.mismatches(engine, process.pid, console),
+        "ring_packets": readback.ring_packets(process.pid),
         "threads": [sum(counts) for counts in zip(*threads.values())],
         "ran": fingerprint(engine, process.pid),
     }

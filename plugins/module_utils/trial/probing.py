@@ -4,22 +4,33 @@ from __future__ import annotations
 
 import contextlib
 from datetime import datetime, timezone
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Callable
 
 from ..errors import GuestLost, HostError
 from ..suricata import probe
 from . import claim
 from .folders import TrialFolder
+from .processes import detach, registered
 
 if TYPE_CHECKING:
     from ..setups.bare import Bare
 
 # The probe's watcher has a folder of its own, which may be in a guest.
 FETCHED = TrialFolder("receiver/fetched")
+START_ERROR = TrialFolder("receiver").root / "start-error"
+
+
+def start_in_background(start: Callable[[], Any]) -> None:
+    """The first probe waits for this."""
+    detach("receiver", "starter", start, START_ERROR)
 
 
 def arm(setup: Bare) -> dict[str, Any]:
     claim.renew()
+    for starter in registered("receiver", "starter"):
+        starter.has_ended_within(2 * setup.timeouts["start_s"])
+    if START_ERROR.exists():
+        raise HostError(f"Suricata could not be started: {START_ERROR.read_text().splitlines()[-1]}")
     if not setup.folder.has("engine-start"):
         raise HostError("The receiver was reset during the search. Run the same command again to resume.")
     start, order = setup.folder.read("engine-start"), setup.inner_order()

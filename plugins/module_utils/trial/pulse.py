@@ -1,13 +1,18 @@
-"""A process that wakes a hundred times a second, and logs each time that its host or the engine stood still."""
+"""A process that wakes a hundred times a second, and logs each time that its host or the engine stood still.
+
+It also logs the moments at which it finds a packet thread waiting for the disk.
+"""
 
 from __future__ import annotations
 
 import contextlib
+import itertools
 import json
 import os
 import time
 from pathlib import Path
 
+from ..suricata.process import packet_threads
 from .processes import Process, cpu_seconds, detach, stat_fields
 
 BEAT_S = 0.01
@@ -58,14 +63,27 @@ class _EnginePauses:
         return pause
 
 
+class _DiskWaits:
+    """Looks at one packet thread in each beat, so that its cost does not grow with their number."""
+
+    def __init__(self, pid: int) -> None:
+        files = [f"/proc/{pid}/task/{thread}/stat" for thread in packet_threads(pid)]
+        self._files, self._round_s = itertools.cycle(files), len(files) * BEAT_S
+
+    def find(self, now: float) -> tuple[float, float] | None:
+        return (now - self._round_s, now) if self._round_s and stat_fields(next(self._files))[1] == "D" else None
+
+
 def _beat(log: Path, subject: int, is_engine: bool) -> None:
     # Reading a process that has ended raises OSError.
     with contextlib.suppress(OSError), log.open("w", buffering=1) as file:
         host, engine, last = _HostStalls(), _EnginePauses(subject), time.monotonic()
+        disk = _DiskWaits(subject)
         while True:
             time.sleep(BEAT_S)
             now = time.monotonic()
-            for what, span in (("host", host.find(last, now)), ("engine", engine.find(last, now))):
+            spans = {"host": host.find(last, now), "engine": engine.find(last, now), "disk": disk.find(now)}
+            for what, span in spans.items():
                 if span and (is_engine or what == "host"):
                     file.write(json.dumps({"of": what, "began": span[0], "ended": span[1]}) + "\n")
             last = now

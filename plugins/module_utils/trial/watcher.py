@@ -11,6 +11,7 @@ from typing import ContextManager
 
 from ..errors import HostError
 from ..order import Order
+from ..perf.sampler import Sampler
 from ..suricata import process as suricata
 from .confinement import confine_to
 from .console import Console
@@ -31,6 +32,7 @@ class Watcher(Observer):
     """Watches an engine that captures from a cable."""
 
     READY = suricata.CAPTURING
+    sampler: Sampler | None = None
 
     def __init__(self, folder: TrialFolder, order: Order, launcher: Launcher) -> None:
         self.folder, self.engine, self.launcher = folder, order["engine"], launcher
@@ -46,6 +48,7 @@ class Watcher(Observer):
                 self.await_drain()
                 self.profiler.end()
                 self.folder.write("engine-drained", {})
+        self.keep_functions()
         self.monitor_until(self.deadline)
         expired = self.is_alive()
         self.process.kill()
@@ -68,6 +71,11 @@ class Watcher(Observer):
 
     def expect_traffic(self) -> None:
         self.listeners: list[socket.socket] = listen_on(self.engine["interfaces"])
+        self.sampler = Sampler(self.process.pid, suricata.packet_threads(self.process.pid), self.traffic["seconds"])
+
+    def keep_functions(self) -> None:
+        if self.sampler and (samples := self.sampler.finish()):
+            self.folder.write("functions", {"samples": samples})
 
     def follow_traffic(self) -> bool:
         """Return at the planned end of the traffic, and say whether there was any."""

@@ -73,8 +73,8 @@ class Campaign:
     """A subclass needs only `next`. It is stored between tasks, so it holds no design."""
 
     name: ClassVar[str]
-    # Whether it takes one receiver and one sender, at most.
-    one_pair: ClassVar[bool] = False
+    # Whether it takes one sender for each receiver, at most.
+    one_sender: ClassVar[bool] = False
     # Whether its results are trials in a results folder.
     stores_trials: ClassVar[bool] = True
 

@@ -62,17 +62,13 @@ def check_inventory(groups: Mapping[str, list[str]], hostvars: HostVars) -> None
             )
 
 
-def choose_pairs(
-    receivers: list[str], wanted: list[str], hostvars: HostVars, *, only_one: bool
-) -> dict[str, list[str]]:
+def choose_pairs(receivers: list[str], wanted: list[str], hostvars: HostVars) -> dict[str, list[str]]:
     """From each receiver that takes part to its senders."""
     names = [name for text in wanted for name in re.findall(r"[^,\s]+", text)]
     remedy = f"Name one of {', '.join(receivers)} with -e sweep_receiver=NAME."
     if unknown := [name for name in names if name not in receivers]:
         raise InputError(f"The inventory has no receiver '{unknown[0]}'. {remedy}")
     pairs = {receiver: senders_of(receiver, hostvars) for receiver in receivers if receiver in names or not names}
-    if only_one and len(pairs) > 1:
-        raise InputError(f"A search runs on one receiver. {remedy}")
     hosts = [host for receiver, senders in pairs.items() for host in (receiver, *senders)]
     if twice := [host for host in hosts if hosts.count(host) > 1]:
         raise InputError(f"{twice[0]} is named twice in the pairs, and can do one job at a time. {remedy}")

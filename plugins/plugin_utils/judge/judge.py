@@ -7,17 +7,18 @@ from pathlib import Path
 from ....analysis.suribench.ledger import close_ledger
 from ....analysis.suribench.logs import add_detections, trial_from_logs
 from ....analysis.suribench.record import Bypass, Status, Trial
-from ....analysis.suribench.search import CEILING
+from ....analysis.suribench.search.probes import CEILING
 from ...module_utils.order import EngineOrder, Order, Traffic
 from ...module_utils.suricata.xdp import BYPASSING
 from ..generators import generator_of
 from ..generators.base import Sent
 from ..suricata.config.tree import is_on
 from ..suricata.releases import misreads_its_ring
+from ..suricata.stages import stage_shares
 from . import faults, resources
 from .faults import Record
 from .interference import interference, loss_text
-from .lost_time import LostTime, lost_times, read_stalls
+from .lost_time import LostTime, disk_wait_percent, lost_times, read_stalls
 from .profile import add_profile
 from .upstream import add_upstream, transmitted
 
@@ -28,7 +29,8 @@ VISIT_S = 1
 # A deadline may have passed because of a pause this long, or because this share of the time was lost.
 LONG_STALL_S, STARVED_SHARE = 1, 0.25
 OF_SENDER = ("sent", "achieved_pps", "achieved_mbps", "traffic_s")
-ONLY_IN_STATS_LOG = ("decoded_bytes", "alerts", "alerts_discarded", "wrong_thread", "engine_bypassed")
+# Suricata logs these when a flow times out, which is after its probe.
+LATE_EVENTS = ("flow", "netflow")
 # What remains true of a trial whose engine left no final counters.
 WITHOUT_ENGINE = (
     *OF_SENDER,
@@ -80,11 +82,8 @@ def judge(order: Order, folder: Path) -> Trial:
     counters = start["counters"], stop["counters"]
     sent = generator_of(order["factors"]).read(trial, folder, order["traffic"], run, transmitted(*counters))
     trial.measures.update(bypassed=stop["bypassed"]["packets"], bypassed_bytes=stop["bypassed"]["bytes"])
-    if "capture" in stop:
-        _take_capture_counters(trial, start["capture"], stop["capture"])
     _add_misread(trial, order["engine"])
-    if not stop.get("runs_on"):
-        add_detections(trial, folder.iterdir(), order["engine"]["event_types"])
+    _add_detections(trial, folder, order)
     unknown_share = order["engine"]["is_filtered"] and not _add_filtered(trial, start, stop)
     add_upstream(trial, *counters, sent.answers)
     if signals := order["traffic"].get("signals"):
@@ -92,13 +91,8 @@ def judge(order: Order, folder: Path) -> Trial:
         own = signals * len(order["engine"]["interfaces"])
         trial.measures["foreign"] = max(0, (trial.measures.get("foreign") or 0) - own)
     close_ledger(trial.measures)
-    if stop.get("runs_on") and trial.measures["dropped"] is None:
-        # The loss is exact, but the engine has not yet said how much of it was in the ring.
-        trial.measures["unaccounted"] = None
-    if unknown_share:
-        return _without_engine(
-            trial, "invalid", "Suricata's counters came too late to tell dropped packets from filtered ones."
-        )
+    if unknown_share or (stop.get("runs_on") and trial.measures["dropped"] is None):
+        return _without_engine(trial, "invalid", "Suricata's counters came too late to account for every packet.")
     fault = sent.fault or faults.unsent(trial, run, sent.answers)
     fault = fault or faults.ledger_fault(trial, order["tolerances"]["unaccounted"])
     if window and host and not sent.fault:
@@ -107,6 +101,9 @@ def judge(order: Order, folder: Path) -> Trial:
         trial.measures["alerts_expected"] = _alerts_expected(trial, order["traffic"])
         resources.add_receiver(trial, host, window if in_guest else None, order["shared_kernel"])
         _add_times(trial, folder, sent, host, window)
+        trial.measures["ring_packets"] = start.get("ring_packets")
+        trial.measures["disk_wait_percent"] = None if in_guest else disk_wait_percent(folder, window)
+        trial.stages = stage_shares(_record(folder, "functions").get("samples", ()))
     if fault or not window or not host:
         trial.status, trial.cause = "invalid", sent.cause
         trial.reason = fault or "The receiver's CPU and memory samples miss the start or the end of traffic."
@@ -150,21 +147,27 @@ def _ceiling(folder: Path, order: Order) -> Trial:
     logged = trial_from_logs(folder, order["id"], order["factors"]).measures
     trial = Trial(order["id"], order["factors"], measures={name: logged.get(name) for name in OF_SENDER})
     _identify(trial, order)
+    trial.probe["beside_start"] = bool(order.get("warm"))
     if broken := faults.sender_disturbance(_record(folder, "replay")):
         trial.status, trial.reason = "invalid", broken
         return trial
     if not trial.measures["achieved_pps"]:
         trial.status, trial.reason = "failed", "The sender failed: tcpreplay ended before its summary."
         return trial
-    return _unless_disturbed(trial, lost_times(folder, None, order["shared_kernel"]), order)
+    # On a shared machine, an engine that loads its rules takes time too. The search knows, and may measure again.
+    return (
+        trial
+        if order.get("warm")
+        else _unless_disturbed(trial, lost_times(folder, None, order["shared_kernel"]), order)
+    )
 
 
-def _take_capture_counters(trial: Trial, before: Record, after: Record) -> None:
-    """A quick probe does not wait for stats.log. Its ring has drained, so what was not dropped was decoded."""
-    captured, dropped = (after[name] - before[name] for name in ("captured", "dropped"))
-    trial.measures.update(dict.fromkeys(ONLY_IN_STATS_LOG))
-    trial.parsed = None
-    trial.measures.update(captured=captured, dropped=dropped, decoded=captured - dropped)
+def _add_detections(trial: Trial, folder: Path, order: Order) -> None:
+    warm = order.get("warm")
+    if not warm or warm.get("keeps_events"):
+        add_detections(trial, folder.iterdir(), order["engine"]["event_types"])
+    if warm:
+        trial.events = {name: count for name, count in trial.events.items() if name not in LATE_EVENTS}
 
 
 def _add_misread(trial: Trial, engine: EngineOrder) -> None:

@@ -22,6 +22,7 @@ TICK_ERROR_CORES, TICK_ERROR_SHARE = 0.35, 0.01
 TASKS, STEAL = (0, 1, 2), 7
 # A program with a smaller share of the other work is not worth naming.
 NAMED_SHARE = 0.1
+DISK = "disk"
 
 
 class Spell(NamedTuple):
@@ -103,6 +104,18 @@ def lost_times(folder: Path, receiver: Window | None, shared_kernel: bool) -> li
 
 
 def read_stalls(folder: Path, host: str) -> list[Spell]:
+    """A wait for the disk is the sensor's own cost, and no stall."""
+    return [spell for spell in _pulse_log(folder, host) if spell.name != DISK]
+
+
+def disk_wait_percent(folder: Path, window: Window) -> float:
+    """The packet threads take turns at a log, so their waits are added up."""
+    waits = (spell for spell in _pulse_log(folder, "receiver") if spell.name == DISK)
+    seconds = sum(wait.within(window.began, window.began + window.seconds) for wait in waits)
+    return round(min(100, 100 * seconds / window.seconds), 1)
+
+
+def _pulse_log(folder: Path, host: str) -> list[Spell]:
     stalls = read_samples(folder / f"{host}-stalls.jsonl")
     return [Spell(stall["began"], stall["ended"], stall["ended"] - stall["began"], stall["of"]) for stall in stalls]
 

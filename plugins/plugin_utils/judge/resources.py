@@ -5,7 +5,8 @@ from __future__ import annotations
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +83,7 @@ def add_receiver(trial: Trial, host: Window, guest: Window | None, shared_kernel
     engine = guest or host
     _add_engine(trial, engine, host.began)
     _add_threads(trial, engine)
+    _add_busiest(trial, engine, host.began)
     _add_runtime(trial, host, holds_engine=guest is not None)
     trial.measures.update(
         swapped_pages=sum(_swapped(window) for window in (host, guest) if window),
@@ -91,6 +93,8 @@ def add_receiver(trial: Trial, host: Window, guest: Window | None, shared_kernel
         _add_machine(trial, "host", host, host.began)
         softirq = _rates(host.samples, host.began, lambda sample: _core_seconds(sample, SOFTIRQ))
         trial.series["host_softirq_percent"] = softirq
+    if guest or not shared_kernel:
+        trial.measures["softirq_percent"] = _busiest_softirq(engine)
     if guest:
         _add_machine(trial, "guest", guest, host.began)
 
@@ -138,6 +142,14 @@ def _add_machine(trial: Trial, name: str, window: Window, began: float) -> None:
     trial.series[f"{name}_memory_mib"] = _levels(window.samples, began, _host_memory)
 
 
+def _busiest_softirq(window: Window) -> float:
+    first, last = window.samples[0], window.samples[-1]
+    ticks = max(
+        after[SOFTIRQ[0]] - before[SOFTIRQ[0]] for before, after in zip(first["cores"], last["cores"], strict=False)
+    )
+    return round(100 * ticks / last["ticks_per_s"] / window.seconds, 1)
+
+
 def _swapped(window: Window) -> int:
     first, last = window.samples[0]["paging"], window.samples[-1]["paging"]
     return sum(last.get(way, 0) - first.get(way, 0) for way in ("pswpin", "pswpout"))
@@ -160,6 +172,27 @@ def _add_threads(trial: Trial, window: Window) -> None:
             trial.threads.append(thread)
         ticks = monitored["ticks"] - earlier.get(number, {"ticks": 0})["ticks"]
         thread.cpu_percent = round(100 * ticks / last["ticks_per_s"] / window.seconds, 1)
+        thread.busy_percent = round(min(100, 100 * _busy_s(first, last).get(number, 0) / window.seconds), 1)
+
+
+def _add_busiest(trial: Trial, window: Window, began: float) -> None:
+    """Which thread is the busiest may change from sample to sample, as large flows come and go."""
+    seconds = accumulate((max(_busy_s(*step).values(), default=0) for step in pairwise(window.samples)), initial=0)
+    totals = Window([{"t": s["t"], "busy_s": busy} for s, busy in zip(window.samples, seconds, strict=True)])
+    trial.measures["busiest_percent"] = min(100, totals.percent(itemgetter("busy_s")))
+    trial.series["busiest_percent"] = _rates(totals.samples, began, itemgetter("busy_s"))
+
+
+def _busy_s(before: Sample, after: Sample) -> dict[str, float]:
+    """The time in which each packet thread ran, or waited for a CPU."""
+    earlier = packet_threads(before)
+    return {
+        number: (thread["ticks"] - earlier[number]["ticks"]) / after["ticks_per_s"]
+        + thread["waited_s"]
+        - earlier[number]["waited_s"]
+        for number, thread in packet_threads(after).items()
+        if number in earlier
+    }
 
 
 def add_sender(trial: Trial, samples: list[Sample], began: float) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ....analysis.suribench.search import CEILING
+from ....analysis.suribench.search.probes import CEILING
 from ....analysis.suribench.store import read_trial
 from ....analysis.suribench.text import counted
 from ..design.hosts import Json

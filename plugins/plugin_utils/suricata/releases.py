@@ -19,6 +19,6 @@ def misreads_its_ring(engine: EngineOrder) -> bool:
 
 
 def must_stop_to_count(engine: EngineOrder) -> bool:
-    """Whether the ledger needs the kernel's counters, and only the engine's last record is sure to have them."""
+    """Whether only the engine's last record is sure to have the kernel's counters, which the ledger needs."""
     # 3.x reads them only while packets arrive.
-    return misreads_its_ring(engine) or (engine["is_filtered"] and release_of(engine["version"]) < (4,))
+    return misreads_its_ring(engine) or release_of(engine["version"]) < (4,)

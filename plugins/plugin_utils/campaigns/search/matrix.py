@@ -7,19 +7,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .....analysis.suribench.search import Settings
+from .....analysis.suribench.search.probes import Settings
 from .....analysis.suribench.text import counted
 from ...errors import InputError
 from ...generators import generator_of
 from ...generators.tcpreplay import Tcpreplay
 from ...matrix import values
 from ...matrix.expand import MatrixCell, distinct
-from ...matrix.factors import LENGTHS, RATES, Factors
+from ...matrix.factors import LENGTHS, RATES
 from ...matrix.file import Matrix, read_matrix
 
 CHOSEN = (*RATES, *LENGTHS)
 # What a cell is planned and checked with, until the search gives it a rate.
 ASSUMED = {"pps": 1000, "duration": 1}
+# The one value that these can have in a search, and why.
+FIXED = {
+    "profile": ("none", "a profiler would lower the rates"),
+    "flows": ("distinct", "each probe needs new flows"),
+}
 SPARE_PACKETS = 10_000_000
 # A shorter drain cannot be told from the timing of two hosts.
 SMALLEST_DRAIN_S = 0.05
@@ -70,44 +75,35 @@ def read_settings(matrix: Matrix) -> Settings:
 
 
 def read_search(path: Path) -> Matrix:
-    """Raise InputError for a cell that has no highest rate."""
+    """Take a sweep's matrix too, and note what of it a search cannot use."""
     matrix = read_matrix(path, repetitions=1)
     read_settings(matrix)
-    for cell in matrix.cells:
-        if refusal := _refusal(cell.factors):
-            raise InputError(f"{path}: {refusal}, or run the matrix with sweep.yml.")
+    usable = [cell for cell in matrix.cells if isinstance(generator_of(cell.factors), Tcpreplay)]
+    if others := sorted({str(cell.factors["generator"]) for cell in matrix.cells} - {Tcpreplay.name}):
+        why = f"search sets the rate of tcpreplay, and cannot use generator: {', '.join(others)}"
+        if not usable:
+            raise InputError(f"{path}: a {why}. Remove that, or run the matrix with sweep.yml.")
+        matrix.notes.append(f"A {why}. It leaves those cells out.")
     for group, remedy in ((RATES, "search: {min_pps, max_pps}"), (LENGTHS, "search: {probe_s}")):
-        found = {(name, cell.factors[name]) for cell in matrix.cells for name in group if cell.factors[name]}
-        names = " and ".join(sorted({name for name, __ in found}))
-        if len(found) > 1:
-            raise InputError(
-                f"{path}: the cells differ in {names}, which a search chooses itself. "
-                f"Remove that, and set {remedy} if you wish; or run the matrix with sweep.yml."
-            )
+        found = {(name, cell.factors[name]) for cell in usable for name in group if cell.factors[name]}
         if found != {(group[0], 1)}:
+            names = " and ".join(sorted({name for name, __ in found}))
             matrix.notes.append(f"A search does not use the matrix's {names}; it takes {remedy}.")
-    if any(cell.stopping for cell in matrix.cells):
+    for name, (value, why) in FIXED.items():
+        if any(cell.factors[name] != value for cell in usable):
+            matrix.notes.append(f"A search does not use the matrix's {name}: {why}.")
+    if any(cell.stopping for cell in usable):
         matrix.notes.append("A search does not stop early: it is repeated as often as the min of repetitions says.")
-    cells = [MatrixCell(cell.factors | dict.fromkeys(CHOSEN), cell.least, assumed=ASSUMED) for cell in matrix.cells]
+    own = dict.fromkeys(CHOSEN) | {name: value for name, (value, __) in FIXED.items()}
+    cells = [MatrixCell(cell.factors | own, cell.least, assumed=ASSUMED) for cell in usable]
     return replace(matrix, cells=distinct(cells), spare_packets=SPARE_PACKETS)
 
 
-def _refusal(factors: Factors) -> str | None:
-    if not isinstance(generator_of(factors), Tcpreplay):
-        return f"a search sets the rate of tcpreplay, and cannot use generator: {factors['generator']}. Remove that"
-    if factors["profile"] != "none":
-        return f"profile: {factors['profile']} would slow Suricata and lower the rate that a search finds. Remove that"
-    if factors["flows"] != "distinct":
-        return "each probe of a search needs new flows, which flows: shared does not give. Remove that"
-    return None
-
-
-def size_in_words(matrix: Matrix) -> str:
+def size_in_words(matrix: Matrix, pairs: int = 1) -> str:
     settings, searches = read_settings(matrix), sum(cell.repetitions for cell in matrix.cells)
     top = f"{settings.max_pps:,} packets/s" if settings.max_pps else "packets/s to the sender's ceiling"
     return (
         f"{counted(len(matrix.cells), 'cell')}, "
-        f"{searches} {'search' if searches == 1 else 'searches'} from {settings.min_pps:,} "
-        f"{'to ' * bool(settings.max_pps)}{top}, to within {100 * settings.resolution:g}%, "
-        f"decided by probes of {settings.probe_s:g} s"
+        f"{searches} {'search' if searches == 1 else 'searches'}{f' on {pairs} pairs' * (pairs > 1)} "
+        f"from {settings.min_pps:,} {'to ' * bool(settings.max_pps)}{top}, with probes of {settings.probe_s:g} s"
     )

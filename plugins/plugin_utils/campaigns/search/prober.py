@@ -7,27 +7,31 @@ from dataclasses import dataclass, field, replace
 from math import ceil
 
 from .....analysis.suribench.record import Trial
-from .....analysis.suribench.search import CEILING, CONFIRMATION, LONG, REHEARSAL, SHORT, Search
+from .....analysis.suribench.search.measured import lacked_memory
+from .....analysis.suribench.search.probes import CEILING, FULL, Search
 from ....module_utils.order import Probe, Replay, ReplayTraffic, Warm
 from ....module_utils.suricata import command_socket
 from ...design.design import Design, FittedCell
 from ...generators.tcpreplay import TCPREPLAY
 from ...suricata.config.base import parse_config
-from ...suricata.releases import must_stop_to_count
+from ...suricata.releases import must_stop_to_count, release_of
 from ..base import Request
 from .choosing import NextProbe
-from .matrix import SHORTEST_PROBE_S
 
 MOST_REPLAYS = 64
-# From this release on, the command socket is always built in, and an idle engine keeps its counters up to date.
-FIRST_WITH_SOCKET = 6
+# From this release on, the command socket is always built in.
+FIRST_WITH_SOCKET = (6,)
 # A replay is given no more than this share of what it managed at the ceiling, while there are cores for more.
 REPLAY_SHARE = 0.6
 # A rate above what any one tcpreplay can send.
 BEYOND_REACH_PPS, CEILING_S = 20_000_000, 1
+# So many rules take longer to load than the ceiling takes to measure.
+MANY_RULES = 5000
+# The first pilot's rate. Where the rings could hold more than a slow engine drains in time, it is lower.
+PILOT_S, FIRST_PPS, MOST_BACKLOG = 1, 200_000, 100_000
 # A warm engine's flows linger, so it is replaced after this many packets.
 WARM_PACKETS = 20_000_000
-# A warm engine that its controller has left ends after this time and these many long probes.
+# A warm engine that its controller has left ends after this time and these many full probes.
 WARM_S, WARM_PROBES = 300, 4
 
 
@@ -38,7 +42,6 @@ class WarmEngine:
     began: float = field(default_factory=time.monotonic)
     probes: int = 0
     copies: int = 0
-    last_was_quick: bool = False
 
 
 class Prober:
@@ -49,43 +52,58 @@ class Prober:
         self.most_load = max(factors["load"], min(sender_cores, MOST_REPLAYS, self.capacity) // factors["nics"])
         self.lifetime_s = WARM_S + WARM_PROBES * search.settings.probe_s
 
+    @property
+    def first_pps(self) -> int:
+        engine = self.cell.engine
+        config = parse_config(self.design.configs[engine["config"]], "The cell's configuration")
+        frames = int(config["af-packet"][0].get("ring-size") or 2 * int(config.get("max-pending-packets") or 1024))
+        holds = frames * engine["capture_threads"] * len(engine["interfaces"])
+        return MOST_BACKLOG // PILOT_S if holds > MOST_BACKLOG else FIRST_PPS
+
     def requests(
         self, step: NextProbe, running: WarmEngine | None, first: Request
     ) -> tuple[list[Request], WarmEngine | None]:
         """The probe, after the start of an engine if it needs one; and the engine that it leaves running."""
         if step.kind == CEILING:
-            return [replace(_described(first, step, self._flood(), CEILING_S, 0), steps="ceiling")], None
-        seconds = self._short_s(step.pps) if step.kind == SHORT else self.search.settings.probe_s
+            return self._ceiling(replace(_described(first, step, self._flood(), CEILING_S, 0), steps="ceiling"))
+        seconds = self.search.settings.probe_s if step.kind == FULL else PILOT_S
         traffic = self._traffic(step.pps, seconds)
-        if step.kind == CONFIRMATION or must_stop_to_count(self.cell.engine):
+        if must_stop_to_count(self.cell.engine):
             return [_described(first, step, traffic, seconds, 0)], None
-        if running is None or not self._serves(running, traffic):
-            running = WarmEngine()
-        # Only stats.log counts canaries, and shows whether the memory suffices for a single probe.
-        quick = step.kind != LONG and traffic["canaries"] is None and running.probes > 0 and self._obeys_socket()
-        if step.kind == REHEARSAL and not quick:
-            step = NextProbe(LONG, step.pps)
-        scale = 1 + running.copies / traffic["copies"] if self._obeys_socket() else 1
+        is_new = running is None or not self._serves(running, traffic)
+        running = WarmEngine() if is_new or running is None else running
+        has_socket = release_of(self.cell.engine["version"]) >= FIRST_WITH_SOCKET
         probe = replace(
             _described(first, step, _from_copy(traffic, running.copies), seconds, running.probes),
             steps="probe",
-            engine={**self.cell.engine, "overrides": self.cell.engine["overrides"] | command_socket.SETTINGS},
-            warm=Warm(quick=quick, follows_quick=running.last_was_quick, memcap_scale=scale),
+            warm=Warm(
+                starts_beside=False,
+                raises_memcaps=has_socket and running.probes > 0,
+                keeps_events=seconds >= self.search.settings.probe_s,
+            ),
         )
-        whole_life: ReplayTraffic = {**traffic, "seconds": self.lifetime_s, "deadline_s": self.lifetime_s}
-        start = [] if running.probes else [replace(probe, steps="warm_up", commits=False, traffic=whole_life)]
-        return [*start, probe], WarmEngine(running.began, running.probes + 1, running.copies + traffic["copies"], quick)
+        after = WarmEngine(running.began, running.probes + 1, running.copies + traffic["copies"])
+        return [self._start(probe), probe] if is_new else [probe], after
 
-    def _obeys_socket(self) -> bool:
-        return int(self.cell.engine["version"].partition(".")[0]) >= FIRST_WITH_SOCKET
+    def _ceiling(self, ceiling: Request) -> tuple[list[Request], WarmEngine | None]:
+        engine = self.cell.engine
+        # A macvtap would slow the sender while nothing reads it.
+        loads_long = engine["rules_loaded"] >= MANY_RULES and not engine["macvtaps"] and not must_stop_to_count(engine)
+        if not loads_long or (self.search.probes and self.search.probes[-1].receiver == self.design.hosts.receiver):
+            return [ceiling], None
+        beside = replace(ceiling, warm=Warm(starts_beside=True, raises_memcaps=False, keeps_events=False))
+        # A quick engine may see the end of the flood, which is all of the first copy.
+        return [self._start(beside), beside], WarmEngine(copies=1)
 
-    def _short_s(self, pps: int) -> float:
-        """A small ring overflows, and so shows an overload, sooner than its backlog would."""
-        engine, settings = self.cell.engine, self.search.settings
-        config = parse_config(self.design.configs[engine["config"]], "The cell's configuration")
-        frames = int(config["af-packet"][0].get("ring-size") or 2 * int(config.get("max-pending-packets") or 1024))
-        packets = frames * engine["capture_threads"] * len(engine["interfaces"])
-        return round(min(max(SHORTEST_PROBE_S, packets / (settings.resolution * pps)), settings.short_s), 1)
+    def _start(self, probe: Request) -> Request:
+        engine, traffic = self.cell.engine, probe.traffic or self.cell.traffic
+        return replace(
+            probe,
+            steps="warm_up",
+            commits=False,
+            engine={**engine, "overrides": engine["overrides"] | command_socket.SETTINGS},
+            traffic={**traffic, "seconds": self.lifetime_s, "deadline_s": self.lifetime_s},
+        )
 
     def _serves(self, warm: WarmEngine, traffic: ReplayTraffic) -> bool:
         """Whether the engine is sound, has time left, and can be sent flows that it has never seen."""
@@ -118,7 +136,9 @@ def _described(request: Request, step: NextProbe, traffic: ReplayTraffic, second
 
 def _left_sound(probe: Trial) -> bool:
     """Whether the engine can serve another probe: its counters were read, and its memory is not full."""
-    return probe.measures.get("decoded") is not None and not probe.measures.get("memcap_hits")
+    # A full flow table puts Suricata into its emergency mode.
+    is_full = lacked_memory(probe) or any(name.startswith("flow.") for name in probe.memcaps)
+    return probe.probe["kind"] == CEILING or (probe.measures.get("decoded") is not None and not is_full)
 
 
 def _from_copy(traffic: ReplayTraffic, first: int) -> ReplayTraffic:

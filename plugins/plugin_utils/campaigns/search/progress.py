@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from .....analysis.suribench.load import busy_share
 from .....analysis.suribench.record import Trial
-from .....analysis.suribench.search import CEILING, ZERO_LOSS, Search, rate
+from .....analysis.suribench.search.probes import CEILING, Search, rate
 from .....analysis.suribench.text import counted
 
 
 def probe_line(label: str, search: Search, probe: Trial) -> str:
     kind, measures = probe.probe["kind"], probe.measures
-    name = f"{label} #{probe.repetition}.{probe.attempt:<2} {kind:<12}".lstrip()
+    name = f"{label} #{probe.repetition}.{probe.attempt:<2} {kind:<7}".lstrip()
     if kind != CEILING:
         name += f" {rate(probe):>9,} packets/s for {probe.probe['seconds']:g} s:"
     if probe.status != "ok":
         return f"{name} {probe.status}: {probe.reason}"
     if kind == CEILING:
         return f"{name} {measures['achieved_pps']:>9,.0f} packets/s from {counted(probe.probe['replays'], 'replay')}"
-    faults = [f"loss {measures['loss_percent']:.3g}%" if f == "loss" else f for f in search.faults(probe, ZERO_LOSS)]
-    return f"{name} CPU {measures['cpu_percent']:.0f}%, {', '.join(faults) or 'loss-free'}"
+    faults = [f"loss {measures['loss_percent']:.3g}%" if f == "loss" else f for f in search.faults(probe)]
+    return f"{name} {busy_share(probe):.0%} busy, {', '.join(faults) or 'loss-free'}"

@@ -1,0 +1,161 @@
+"""A search that takes a measurement from each probe: the work that its packets took, and so the engine's capacity."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+from statistics import fmean
+
+from ..limits import Limit, advised_ring, name_limit
+from ..load import capacity_pps, is_overloaded, known, served_pps
+from ..record import Trial
+from .probes import CAPACITY, FULL, PILOT, ZERO_LOSS, Bounds, Search, rate
+
+# A probe measures the capacity if its rate lies between these shares of it. Further below, each packet also pays for
+# waking the worker. Further above, so many are lost that the others are not inspected in full.
+NEAR = (0.85, 1.1)
+# Another start of the same engine may differ by this much, on any machine.
+LEAST_NOISE = 0.05
+# Whether a burst overflows the ring is a matter of chance, so no closer answer would repeat.
+BURST_NOISE = 0.2
+
+
+class MeasuredSearch(Search):
+    @cached_property
+    def evidence(self) -> list[Trial]:
+        def tells(probe: Trial) -> bool:
+            # Earlier probes' flows may be what filled the memory, so a new engine repeats such a probe.
+            return not probe.probe["earlier"] if lacked_memory(probe) else probe.status == "ok"
+
+        return [probe for probe in self.own_probes if probe.probe["kind"] in (PILOT, FULL) and tells(probe)]
+
+    @cached_property
+    def deciding(self) -> list[Trial]:
+        """The probes of full length, and any other whose failure a longer one would only repeat."""
+        return [p for p in self.evidence if p.probe["seconds"] >= self.settings.probe_s or is_blind(p)]
+
+    @cached_property
+    def too_much(self) -> Trial | None:
+        """The slowest probe that overloaded the engine, or that it did not inspect."""
+        return min((p for p in self.deciding if is_blind(p) or is_overloaded(p)), key=rate, default=None)
+
+    @cached_property
+    def sustained(self) -> Trial | None:
+        """The fastest probe below that."""
+        return _fastest([p for p in self.deciding if not self.too_much or rate(p) < rate(self.too_much)])
+
+    @cached_property
+    def near(self) -> list[Trial]:
+        """The probes that measured the capacity, unless the engine turns blind at a lower rate."""
+        sighted = [p for p in self.deciding if not is_blind(p) and "memcap" not in p.shortfalls]
+        near = [p for p in sighted if NEAR[0] * capacity_pps(p) <= rate(p) <= NEAR[1] * capacity_pps(p)]
+        highest = max(map(capacity_pps, near), default=0)
+        return [] if any(is_blind(probe) and rate(probe) <= highest for probe in self.deciding) else near
+
+    @cached_property
+    def unsteadiness(self) -> float:
+        """How far the work for a packet strayed from its mean: from probe to probe, and from second to second."""
+        rates = [capacity_pps(probe) for probe in self.near]
+        strays = [abs(one / fmean(rates) - 1) for one in rates]
+        for probe in self.deciding:
+            busy = series.values if (series := probe.series.get("busiest_percent")) else []
+            # A thread that is never idle shows nothing, and one that mostly is shows mainly its waking.
+            if busy and known(probe, "busiest_percent") > 50 and not is_overloaded(probe):
+                strays += [abs(one / fmean(busy) - 1) for one in busy]
+        return max(strays, default=0)
+
+    def bounds(self, goal: str) -> Bounds:
+        if not self.ceiling:
+            return Bounds()
+        if self.top < self.settings.min_pps:
+            return self.capped(None)
+        return self._capacity if goal == CAPACITY else self._without_loss(goal)
+
+    def bracket(self, goal: str = ZERO_LOSS) -> tuple[Trial | None, Trial | None]:
+        """The fastest probe that passed, and the slowest that failed. A pass counts only below every failure."""
+        failed = min((probe for probe in self.deciding if self.faults(probe, goal)), key=rate, default=None)
+        return _fastest([p for p in self.deciding if not failed or rate(p) < rate(failed)]), failed
+
+    def tolerance(self, failed: Trial | None) -> float:
+        """How far below a failure, or below the capacity, a pass is close enough."""
+        if failed and is_blind(failed):
+            return self.settings.resolution
+        return max(self.settings.resolution, BURST_NOISE if failed and had_bursts(failed) else self.unsteadiness)
+
+    @property
+    def advised_ring(self) -> int | None:
+        """The ring that would close the gap between the loss-free rate and the capacity, if the ring is its cause."""
+        capacity, (__, failed) = self.bounds(CAPACITY), self.bracket()
+        if not capacity.pps or not failed or not had_bursts(failed) or not known(failed, "dropped"):
+            return None
+        return advised_ring(failed, capacity.pps)
+
+    @cached_property
+    def _capacity(self) -> Bounds:
+        passed, failed, resolution = self.sustained, self.too_much, self.settings.resolution
+        noise = max(LEAST_NOISE, self.unsteadiness)
+        if self.near:
+            closest = max(self.near, key=lambda probe: rate(probe) / capacity_pps(probe))
+            loss_free = self.bracket()[0]
+            pps = max(_rounded(fmean(map(capacity_pps, self.near))), rate(loss_free) if loss_free else 0)
+            found = Bounds(closest, failed, pps, pps, pps, noise, settled=True)
+            return _limited(found, name_limit(closest, at_capacity=True))
+        if failed and rate(failed) <= (rate(passed) * (1 + resolution) + 1 if passed else self.settings.min_pps):
+            # What the engine served, since a sensor with idle threads may still lose packets.
+            pps = passed and (round(served_pps(passed)) if "loss" in passed.shortfalls else rate(passed))
+            return _limited(Bounds(passed, failed, pps, pps, rate(failed), noise, settled=True), name_limit(failed))
+        return self.capped(passed) if passed and rate(passed) >= self.top else Bounds()
+
+    def _without_loss(self, goal: str) -> Bounds:
+        capacity, (passed, failed) = self._capacity, self.bracket(goal)
+        if not capacity.settled or not self._is_narrow(*self.bracket()):
+            return Bounds()
+        if passed and not failed and rate(passed) >= self.top:
+            return self.capped(passed)
+        pps, noise = passed and rate(passed), capacity.noise
+        if not failed or (not is_blind(failed) and not had_bursts(failed)):
+            # Nothing stands between this rate and the capacity.
+            high = rate(failed) if failed else capacity.high
+            limit = capacity.limit if failed is None or not capacity.at_least else name_limit(failed)
+            return _limited(Bounds(passed, failed, pps, pps, high, noise, settled=True), limit)
+        limit = name_limit(failed)
+        if had_bursts(failed):
+            noise = max(noise, BURST_NOISE)
+            if ring := self.advised_ring:
+                limit = name_limit(failed, ring=ring)
+        return _limited(Bounds(passed, failed, pps, pps, rate(failed), noise, settled=True), limit)
+
+    def _is_narrow(self, passed: Trial | None, failed: Trial | None) -> bool:
+        if not passed:
+            return bool(failed and rate(failed) <= self.settings.min_pps)
+        return rate(passed) >= self.top or self.upper(failed) <= rate(passed) * (1 + self.tolerance(failed)) + 1
+
+    def upper(self, failed: Trial | None) -> int:
+        """The rate below which the loss-free one must lie."""
+        return min(filter(None, (failed and rate(failed), self._capacity.pps)), default=self.top)
+
+
+def lacked_memory(probe: Trial) -> bool:
+    """An overload fills the memcaps too, with streams that wait for their lost packets."""
+    return probe.out_of_memory or ("memcap" in probe.shortfalls and not is_overloaded(probe))
+
+
+def is_blind(probe: Trial) -> bool:
+    """Whether the engine failed to inspect traffic that it had time for."""
+    return lacked_memory(probe) or probe.shortfalls == ["missed canaries"]
+
+
+def had_bursts(probe: Trial) -> bool:
+    return "loss" in probe.shortfalls and not is_overloaded(probe) and not is_blind(probe)
+
+
+def _fastest(probes: list[Trial]) -> Trial | None:
+    return max(reversed(probes), key=rate, default=None)
+
+
+def _rounded(pps: float) -> int:
+    return round(float(f"{pps:.3g}"))
+
+
+def _limited(found: Bounds, limit: Limit | None) -> Bounds:
+    return replace(found, limit=limit, why=limit.name if limit else "unknown")
