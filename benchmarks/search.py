@@ -1,4 +1,4 @@
-"""Measure the search beside NPF's, the gain of the shipped tuning, and the preparation of a large capture.
+"""Measure the search beside NPF's, the limits that it names, the shipped tuning, and a large capture's preparation.
 
     .venv/bin/python benchmarks/search.py [--npf PROGRAM] [--data DIR] [--rounds N] [--keep DIR] [PART ...]
 
@@ -10,92 +10,51 @@ target.
 from __future__ import annotations
 
 import argparse
-import json
-import os
-import re
+import random
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Iterator
-from math import ceil, log
 from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any
 
 import suribench
 import yaml
+from driving import ROOT, Figures, on_host, play, searched
+from npf_peer import (
+    HOME_NET,
+    MAX_PPS,
+    MIN_PPS,
+    NPF_COPIES,
+    PROBE_S,
+    RESOLUTION,
+    Answer,
+    npf_search,
+    npf_trial,
+    stage_npf_copies,
+)
+from sensors import limits
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT / "collections"))
+# isort: split
+from ansible_collections.suribench.lab.plugins.plugin_utils.traffic.shift import prepare_shift
+from ansible_collections.suribench.lab.plugins.plugin_utils.traffic.trace import prepare_trace
 
-from ansible_collections.suribench.lab.plugins.module_utils.frames import PCAP_HEADER  # noqa: E402
-from ansible_collections.suribench.lab.plugins.module_utils.trace_stream import TraceStream  # noqa: E402
-from ansible_collections.suribench.lab.plugins.plugin_utils.traffic.shift import prepare_shift  # noqa: E402
-from ansible_collections.suribench.lab.plugins.plugin_utils.traffic.trace import prepare_trace  # noqa: E402
-
-MIN_PPS, MAX_PPS, RESOLUTION, PROBE_S = 5_000, 200_000, 0.05, 5
 ONE_CORE = {"cpus": "0", "capture_threads": 1}
-SSH_CONFIG = "/var/lib/suribench-labs/embedded/access/ssh_config"
-IDLE_TRIALS = 5, 45
+AS_NPF = {"min_pps": MIN_PPS, "max_pps": MAX_PPS, "resolution": f"{RESOLUTION:.0%}", "probe_s": PROBE_S}
+OFFLINE_JOB = {"repetitions": 1, "matrix": {"generator": "offline", "loops": 10, "cpus": "0"}}
+OTHER_CAPTURES = "mixed-years-apart.pcap", "small.pcap"
+MOST_SPREAD, MOST_S = 1.1, 90
 CAPTURE_BYTES, REPLAYS = 10**9, 16
-HOME_NET, NPF_COPIES = ["198.18.0.0/16"], "/var/lib/suribench/traces/npf"
-
-# What was measured, and whether it meets its target.
-Figures = Iterator[tuple[str, bool]]
-
-
-class Answer(NamedTuple):
-    seconds: float
-    pps: float
-    trials: int
-
-    def __str__(self) -> str:
-        return f"{self.pps:,.0f} packets/s without loss, in {self.seconds:.0f} s and {self.trials:.0f} trials"
-
-
-def timed(log: Path, *command: object, **options: Any) -> float:
-    began = time.perf_counter()
-    with log.open("w") as output:
-        done = subprocess.run(
-            map(str, command), check=False, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options
-        )
-    if done.returncode:
-        sys.exit(f"{command[0]} failed:\n{log.read_text()[-3000:]}")
-    return time.perf_counter() - began
-
-
-def play(playbook: str, matrix: dict[str, Any], results: Path) -> float:
-    results.with_suffix(".yml").write_text(yaml.safe_dump(matrix))
-    given = {"matrix": results.with_suffix(".yml"), "results": results}
-    program = Path(sys.executable).with_name("ansible-playbook")
-    return timed(results.with_suffix(".log"), program, playbook, "-e", json.dumps(given, default=str), cwd=ROOT)
-
-
-def on_sender(command: str, given: bytes = b"") -> str:
-    ssh = ["ssh", "-F", SSH_CONFIG, "-oClearAllForwardings=yes", "sender", f"sudo {command}"]
-    return subprocess.run(ssh, input=given, check=True, capture_output=True).stdout.decode()
-
-
-def stage_npf_copies(source: Path, cache: Path) -> None:
-    """NPF has no feeder, so it gets the same passes as files."""
-    trace = prepare_trace(source, cache)
-    copies = MAX_PPS * PROBE_S // trace.packets + 1
-    shift = prepare_shift(trace, HOME_NET, [], copies + 1, cache)
-    stream = TraceStream(
-        cache, dict(zip(("trace", "index", "sites", "shift"), [*trace.paths, shift.path], strict=True))
-    )
-    for copy in range(1, copies + 1):
-        chunks = stream.chunks({"first_copy": copy, "copy_step": 0, "packets": trace.packets})
-        on_sender(f"dd of={NPF_COPIES}-{copy}.pcap", b"".join([PCAP_HEADER, *(chunk.content for chunk in chunks)]))
-
-
-def npf(options: argparse.Namespace, test: str, scratch: Path, variables: dict[str, Any], *more: str) -> float:
-    shared = f"-oControlMaster=auto -oControlPersist=30 -oControlPath={tempfile.gettempdir()}/npf-{os.getpid()}-%h"
-    ssh = f"ssh -F {SSH_CONFIG} -oClearAllForwardings=yes {shared}"
-    command = [options.npf, "--test", ROOT / "benchmarks/npf" / f"{test}.npf", "--no-graph", "--no-colors", *more]
-    command += ["--variables", *(f"{name}={value}" for name, value in variables.items())]
-    return timed(scratch / f"npf-{test}.log", *command, cwd=scratch, env={**os.environ, "LAB_SSH": ssh})
+# Once the traffic of a probe flows, this pauses all of the receiver from outside its SSH session.
+FREEZE = """
+count() { cat /sys/class/net/rx0/statistics/rx_packets; }
+before=$(count); for _ in $(seq 3000); do [ $(count) -gt $((before + 500)) ] && break; sleep 0.02; done
+echo $$ >/sys/fs/cgroup/init.scope/cgroup.procs
+for group in /sys/fs/cgroup/*.slice; do echo 1 >$group/cgroup.freeze; done; sleep 1.5
+for group in /sys/fs/cgroup/*.slice; do echo 0 >$group/cgroup.freeze; done
+"""
 
 
 def real_inputs(options: argparse.Namespace, scratch: Path) -> dict[str, str]:
@@ -104,69 +63,89 @@ def real_inputs(options: argparse.Namespace, scratch: Path) -> dict[str, str]:
     if not all(archive.exists() for archive in archives):
         print(f"skipped a part that needs {' and '.join(map(str, archives))}")
         return {}
-    subprocess.run(["tar", "-xf", archives[0], "-C", scratch, "captures/web.pcap"], check=True)
+    subprocess.run(["tar", "-xf", archives[0], "-C", scratch], check=True)
     return {"trace": str(scratch / "captures/web.pcap"), "rules": str(archives[1])}
+
+
+def stage(factors: dict[str, Any], results: Path) -> None:
+    """No tool is timed on provisioning, or on copying rules and traces to the hosts. A tiny search does both."""
+    searched({"search": {**AS_NPF, "max_pps": MIN_PPS, "probe_s": 1}, "matrix": factors}, results)
+
+
+def described(found: Any) -> str:
+    capacity = f"{found.capacity_pps:,.0f} ({found.capacity_pps_low:,.0f} to {found.capacity_pps_high:,.0f})"
+    return f"capacity {capacity}, {found.zero_loss_pps:,.0f} without loss, {found.probes:.0f} probes"
 
 
 def search(options: argparse.Namespace, scratch: Path) -> Figures:
     if not (factors := real_inputs(options, scratch)):
         return
     factors |= ONE_CORE
-    # Neither tool is timed on provisioning, or on copying rules and traces to the hosts: one trial does that for both.
-    staging = {"repetitions": 1, "matrix": {**factors, "pps": MAX_PPS, "duration": PROBE_S + 0.1}}
-    play("sweep.yml", staging, scratch / "staging")
-    # pylint: disable-next=stop-iteration-return
-    asked = json.loads(next(scratch.glob("staging/trials/*/asked.json")).read_text())
-
+    stage(factors, scratch / "staging")
     stage_npf_copies(Path(factors["trace"]), scratch / "cache")
-
-    limits = {"min_pps": MIN_PPS, "max_pps": MAX_PPS, "resolution": f"{RESOLUTION:.0%}", "probe_s": PROBE_S}
-    ours, theirs = [], []
+    ours: list[tuple[float, Any]] = []
+    theirs: list[Answer] = []
+    offline = []
     for number in range(options.rounds):
-        seconds = play("playbooks/search.yml", {"search": limits, "matrix": factors}, scratch / f"search-{number}")
-        found = suribench.load(scratch / f"search-{number}").summary.iloc[0]
-        ours.append(Answer(seconds, found.zero_loss_pps, found.probes))
-        yield f"suribench: {ours[-1]}; {found.partial_loss_pps:,.0f} packets/s at 0.5%", found.zero_loss_pps > 0
-        theirs.append(npf_search(options, scratch, asked, number))
+        theirs.append(npf_search(options, scratch, number))
         yield f"NPF: {theirs[-1]}", theirs[-1].pps > 0
-    on_sender(f"sh -c 'rm {NPF_COPIES}-*.pcap'")
+        play("sweep.yml", OFFLINE_JOB, scratch / f"offline-{number}")
+        offline.append(suribench.load(scratch / f"offline-{number}").summary.iloc[0].achieved_pps)
+        ours.append(searched({"search": AS_NPF, "matrix": factors}, scratch / f"search-{number}"))
+        yield f"suribench: {described(ours[-1][1])}, in {ours[-1][0]:.0f} s", ours[-1][1].zero_loss_pps > 0
+    on_host("sender", f"rm {NPF_COPIES}-*.pcap")
 
-    our_s, their_s = (median(answer.seconds for answer in answers) for answers in (ours, theirs))
-    yield f"the search is {their_s / our_s:.1f} times as fast as NPF's, by the medians", their_s >= 2 * our_s
-    rates = [[answer.pps for answer in answers] for answers in (ours, theirs)]
-    apart = abs(median(rates[0]) / median(rates[1]) - 1)
-    noise = max(RESOLUTION, *(max(found) / min(found) - 1 for found in rates))
-    yield f"the median answers are {apart:.0%} apart, and one tool's own are up to {noise:.0%}", apart <= noise
-
-
-def npf_search(options: argparse.Namespace, scratch: Path, asked: dict[str, Any], number: int) -> Answer:
-    steps = ceil(log(MAX_PPS / MIN_PPS, 1 + RESOLUTION))
-    rates = [round(MIN_PPS * (MAX_PPS / MIN_PPS) ** (step / steps)) for step in range(steps + 1)]
-    sweep = json.loads((scratch / "staging/sweep.json").read_text())
-    variables = {
-        "RATE": f"{{{','.join(map(str, rates))}}}",
-        "DURATION": PROBE_S,
-        "SURICATA": asked["engine"]["binary"],
-        "REFERENCES": asked["engine"]["reference_config"],
-        "CONFIG": f"/var/lib/suribench/configs/{asked['engine']['config']}.yaml",
-        "RULES": f"/var/lib/suribench/rules/{asked['engine']['rules']}",
-        "COPIES": NPF_COPIES,
-        "PACKETS_PER_COPY": next(iter(sweep["provenance"]["traces"].values()))["packets"],
-    }
-    # In a folder of its own, or NPF would answer from its last results.
-    (scratch := scratch / f"npf-{number}").mkdir()
-    # NPF's margin is 1% unless it is told otherwise.
-    seconds = npf(options, "search", scratch, variables, "--exp-design", "zlt(RATE,THROUGHPUT,1)")
-    trials = re.findall(r"trial: (\d+) .*\n", log_text := (scratch / "npf-search.log").read_text())
-    achieved = re.findall(r"RESULT-THROUGHPUT ([\d.]+)", log_text)
-    passed = [int(rate) for rate, result in zip(trials, achieved, strict=True) if float(result) >= int(rate)]
-    return Answer(seconds, max(passed, default=0), len(trials))
+    our_s, their_s = median(seconds for seconds, __ in ours), median(answer.seconds for answer in theirs)
+    yield f"the search is {their_s / our_s:.2f} times as fast as NPF's, by the medians", their_s >= 2 * our_s
+    found = [row for __, row in ours]
+    rates = [row.capacity_pps for row in found]
+    spread, own = max(rates) / min(rates), max(offline) / min(offline)
+    yield f"highest capacity over lowest: {spread:.2f}; of a fixed offline job: {own:.2f}", spread <= MOST_SPREAD
+    held = sum(row.capacity_pps_low <= median(rates) <= row.capacity_pps_high for row in found)
+    yield f"the bounds of {held} of {len(found)} searches hold the median capacity", held == len(found)
+    yield from new_engine(factors, found[-1], scratch)
+    yield from frozen(factors, found[-1], scratch)
 
 
-def npf_trial(options: argparse.Namespace, scratch: Path) -> Figures:
-    few, many = (npf(options, "idle", scratch, {"TRIAL": f"[1-{count}]"}) for count in IDLE_TRIALS)
-    each = (many - few) / (IDLE_TRIALS[1] - IDLE_TRIALS[0])
-    yield f"NPF's own cost per trial, with no SSH, monitor or logs: {each:.2f} s", True
+def new_engine(factors: dict[str, Any], found: Any, scratch: Path) -> Figures:
+    ring = {"config.af-packet.ring-size": int(found.advised_ring_size)} if found.advised_ring_size > 0 else {}
+    rates = {share: round(share * found.capacity_pps) for share in (0.9, 1.15)}
+    matrix = {**factors, **ring, "pps": list(rates.values()), "duration": PROBE_S}
+    play("sweep.yml", {"repetitions": 2, "matrix": matrix}, scratch / "new-engine")
+    trials = suribench.load(scratch / "new-engine").trials.query("status == 'ok'")
+    for share, pps in rates.items():
+        passed = trials[trials.pps == pps].loss_free
+        text = f"a new engine with {ring or 'the same ring'} at {share:.0%} of the last capacity"
+        yield f"{text}: {passed.sum()} of {len(passed)} trials loss-free", len(passed) and all(passed == (share < 1))
+
+
+def frozen(factors: dict[str, Any], undisturbed: Any, scratch: Path) -> Figures:
+    results, earlier = scratch / "frozen", random.randint(1, 3)
+
+    def freeze() -> None:
+        while len(list(results.glob("trials/[!.]*"))) < earlier:
+            time.sleep(0.05)
+        on_host("receiver", FREEZE)
+
+    threading.Thread(target=freeze, daemon=True).start()
+    __, found = searched({"search": AS_NPF, "matrix": factors}, results)
+    paused = suribench.load(results).trials.query("lost_time_s > 0.5")
+    is_within = undisturbed.capacity_pps_low <= found.capacity_pps <= undisturbed.capacity_pps_high
+    yield f"with a freeze in probe {list(paused.attempt)}: {described(found)}", is_within and len(paused) > 0
+
+
+def defaults(options: argparse.Namespace, scratch: Path) -> Figures:
+    if not (factors := real_inputs(options, scratch)):
+        return
+    for name in OTHER_CAPTURES:
+        own = factors | ONE_CORE | {"trace": str(scratch / "captures" / name)}
+        play(
+            "sweep.yml",
+            {"repetitions": 1, "matrix": {**own, "rules": "builtin", "pps": 5000}},
+            scratch / f"copy-{name}",
+        )
+        seconds, found = searched({"matrix": own}, scratch / f"search-{name}")
+        yield f"{name} at the defaults: {described(found)}, in {seconds:.0f} s", seconds <= MOST_S
 
 
 def stock_and_tuned(scratch: Path, factors: dict[str, str]) -> tuple[Any, Any, str]:
@@ -175,14 +154,14 @@ def stock_and_tuned(scratch: Path, factors: dict[str, str]) -> tuple[Any, Any, s
     play("playbooks/search.yml", {**matrix, "matrix": matrix["matrix"] | factors}, scratch / "tuning")
     summary = suribench.load(scratch / "tuning").summary.set_index("tuning")
     stock, tuned = summary.loc["none"], summary.loc["bypass"]
-    rates = f"{stock.zero_loss_pps:,.0f} to {'at least ' * bool(tuned.zero_loss_at_least)}{tuned.zero_loss_pps:,.0f}"
-    gain = f"{tuned.zero_loss_pps / stock.zero_loss_pps:.1f} times"
+    rates = f"{stock.capacity_pps:,.0f} to {'at least ' * bool(tuned.capacity_at_least)}{tuned.capacity_pps:,.0f}"
+    gain = f"{tuned.capacity_pps / stock.capacity_pps:.1f} times"
     return stock, tuned, f"{rates} packets/s, {gain}, with {tuned.zero_loss_inspected_percent:.0f}% inspected"
 
 
 def tuning(__: argparse.Namespace, scratch: Path) -> Figures:
     stock, tuned, text = stock_and_tuned(scratch, {})
-    yield f"stock to tuning bypass, built-in trace and rules: {text}", tuned.zero_loss_pps >= 2 * stock.zero_loss_pps
+    yield f"stock to tuning bypass, built-in trace and rules: {text}", tuned.capacity_pps >= 2 * stock.capacity_pps
     found = ", and ".join(f"{cell.alerts:,.0f} of {cell.alerts_expected:,.0f}" for cell in (stock, tuned))
     yield f"canaries found: {found}", all(cell.alerts >= cell.alerts_expected > 0 for cell in (stock, tuned))
 
@@ -207,14 +186,14 @@ def capture(__: argparse.Namespace, scratch: Path) -> Figures:
     yield f"a 1 GB capture of {trace.packets:,} packets for {REPLAYS} replays: {steps}", True
 
 
-PARTS = {part.__name__: part for part in (search, npf_trial, tuning, tuning_web, capture)}
+PARTS = {part.__name__: part for part in (search, defaults, limits, npf_trial, tuning, tuning_web, capture)}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--npf", type=Path, default=ROOT / ".venv-bench/bin/npf", help="NPF's program")
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared/data", help="the reference data")
-    parser.add_argument("--rounds", type=int, default=3, help="searches by each tool, in turn (default: 3)")
+    parser.add_argument("--rounds", type=int, default=5, help="searches by each tool, in turn (default: 5)")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the results and logs")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
     options = parser.parse_args()

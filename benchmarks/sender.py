@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from search import Figures, on_sender, play
+from driving import Figures, on_host, play
 from suribench.store import read_trials
 
 PPS, SECONDS = 50_000, (3, 30)
@@ -51,9 +51,10 @@ def ceiling(factors: dict[str, str], scratch: Path, rounds: int) -> Figures:
         found = [t for t in read_trials(results) if t.probe["kind"] == "ceiling" and t.status == "ok"][-1]
         fed.append(found.measures["achieved_pps"] or 0)
         trace = json.loads((results / "trials" / found.id / "asked.json").read_text())["traffic"]["stream"]["trace"]
-        summary = on_sender(
+        summary = on_host(
+            "sender",
             "taskset --cpu-list 1 nice -n -20 tcpreplay --intf1=tx0 --preload-pcap --no-flow-stats --topspeed "
-            f"--loop=10000 --duration=1 /var/lib/suribench/traces/{trace}"
+            f"--loop=10000 --duration=1 /var/lib/suribench/traces/{trace}",
         )
         preloaded.append(float(re.findall(r"([\d.]+) pps", summary)[0]))
     ours, theirs = median(fed), median(preloaded)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from math import ceil, log2
 from typing import NamedTuple
 
-from .load import busy_share, is_overloaded, known, loses_steadily, served_pps, upstream_share
 from .logs.counters import CAPTURE_THREADS
 from .record import Thread, Trial
+from .saturation import busy_share, is_overloaded, known, loses_steadily, served_pps, upstream_share
 from .text import listed, number
 
 
@@ -78,7 +78,7 @@ FOR_STAGE = {
     "output": "fewer event types in the logs",
 }
 # A trial that falls behind while this busy is limited by its CPU, even if a larger ring would have coped.
-BUSY = 0.9
+BUSY = 0.95
 # Percentages of a core.
 BUSY_SOFTIRQ, LEAST_DISK_WAIT, LONG_DISK_WAIT, LONG_CPU_WAIT = 70, 2, 25, 20
 # A ring should hold this many seconds of traffic. One that does is not to blame for steady loss.
@@ -94,22 +94,18 @@ class Limit(NamedTuple):
         return KINDS[self.kind].name
 
 
-def name_limit(trial: Trial, at_capacity: bool = False, ring: int | None = None) -> Limit | None:
-    """Why a trial was not loss-free.
-
-    With `at_capacity`, what was about to give out in one that nearly kept up. `ring` is one that a search has found
-    to be needed, for a capacity above this trial's rate.
-    """
+def name_limit(trial: Trial, ring: int | None = None) -> Limit | None:
+    """Why a trial was not loss-free. A search gives the `ring` that it needs, if it has measured a higher capacity."""
     if trial.out_of_memory:
         return Limit("memory", "the kernel killed Suricata for lack of memory")
     if known(trial, "memcap_hits") and not is_overloaded(trial):
         return Limit("memcap", f"{number(known(trial, 'memcap_hits'))} hits, counted by {listed(list(trial.memcaps))}")
-    if not at_capacity and not {"loss", "backlog"}.intersection(trial.shortfalls):
+    if not {"loss", "backlog"}.intersection(trial.shortfalls):
         found = f"{number(known(trial, 'alerts'))} of {number(known(trial, 'alerts_expected'))} canary alerts"
         return Limit("canaries", found) if "missed canaries" in trial.shortfalls else None
     if not (busy := busy_share(trial)):
         return None
-    is_full = (busy >= BUSY and not ring) or (at_capacity and not loses_steadily(trial))
+    is_full = busy >= BUSY and not ring
     if known(trial, "softirq_percent") >= BUSY_SOFTIRQ:
         return Limit("softirq", f"one core spent {known(trial, 'softirq_percent'):.0f}% of its time in softirq")
     if known(trial, "lost_upstream") > known(trial, "dropped") and (loses_steadily(trial) or not is_full):
@@ -133,9 +129,9 @@ def _full_worker(trial: Trial) -> Limit:
     workers = [_busy(thread) for thread in trial.threads if not thread.name.startswith(CAPTURE_THREADS)]
     readers = [_busy(thread) for thread in trial.threads if thread.name.startswith(CAPTURE_THREADS)]
     busiest = 100 * busy_share(trial)
-    if len(workers) > 1 and max(workers) > max(readers, default=0):
-        if (others := max(0, sum(workers) - busiest) / (len(workers) - 1)) < busiest / 2:
-            return Limit("one_flow", f"one worker at a time was {busiest:.0f}% busy, and the others {others:.0f}%")
+    others = max(0, sum(workers) - busiest) / max(len(workers) - 1, 1)
+    if len(workers) > 1 and max(workers) > max(readers, default=0) and others < busiest / 2:
+        return Limit("one_flow", f"one worker at a time was {busiest:.0f}% busy, and the others {others:.0f}%")
     evidence = f"the busiest thread was {busiest:.0f}% busy"
     waited = max((_busy(thread) - (thread.cpu_percent or 0) for thread in trial.threads), default=0)
     if waited >= LONG_CPU_WAIT:

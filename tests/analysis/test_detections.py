@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import re
 
 import pytest
 from analysis.samples import read_csv, trial, write_logs, write_sweep
@@ -10,7 +11,6 @@ from ansible_collections.suribench.lab.analysis.suribench import compare, load, 
 from ansible_collections.suribench.lab.analysis.suribench.comparison import comparison_text
 from ansible_collections.suribench.lab.analysis.suribench.logs import add_detections
 from ansible_collections.suribench.lab.analysis.suribench.record import EngineReport, Signature, Trial
-from ansible_collections.suribench.lab.plugins.plugin_utils.campaigns.search.choosing import next_probe
 from simulated_sensor import Sensor, run_search, store_searches
 
 
@@ -244,7 +244,7 @@ def test_other_logs_are_compared_by_signature_too(tmp_path):
 
 def searched(folder, trace_packets=1000, **cells):
     """Each cell has a capacity, and the alerts of one signature in a pass of 1,000 packets. Another is thresholded."""
-    searches = {name: [run_search(Sensor(capacity), next_probe)] for name, (capacity, __) in cells.items()}
+    searches = {name: [run_search(Sensor(capacity))] for name, (capacity, __) in cells.items()}
     for name, (search,) in searches.items():
         for probe in search.probes[1:]:
             alerts = round(probe.measures["sent"] / 1000 * cells[name][1])
@@ -260,7 +260,7 @@ def searched(folder, trace_packets=1000, **cells):
 
 def test_a_search_does_not_crown_the_rate_of_a_blind_cell(tmp_path):
     text = " ".join(summarize(searched(tmp_path, blind=(60_000, 4), fast=(40_000, 10), slow=(20_000, 10))).split())
-    assert text.index("tuning=fast takes") < text.index("tuning=slow takes") < text.index("tuning=blind takes")
+    assert re.findall(r"tuning=(\w+) sustains", text) == ["fast", "slow", "blind"]
     assert 'It detects less than tuning=fast: sid 1 "GET" (4 instead of 10).' in text
     assert text.count("times the slowest") == 1
 

@@ -175,9 +175,9 @@ def test_any_other_engine_may_not_decode_more_than_it_captured(recorded, engine)
     assert (trial.status, trial.measures["unaccounted"]) == ("invalid", -4)
 
 
-def test_a_warm_3_2_is_judged_without_the_kernels_lagging_counters(recorded):
+def test_a_probe_whose_ledger_lacks_the_kernels_counters_does_not_count(recorded):
     trial = judge(recorded("3.2.1-probe"))
-    assert (trial.loss_free, trial.measures["decoded"], trial.measures["dropped"]) == (True, 1000, None)
+    assert (trial.status, trial.loss_free) == ("invalid", None) and "came too late" in trial.reason
 
 
 @pytest.mark.parametrize(

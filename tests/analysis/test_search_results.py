@@ -1,17 +1,17 @@
+import html
 import re
 from dataclasses import replace
 
 import pytest
 import suribench
-from ansible_collections.suribench.lab.plugins.plugin_utils.campaigns.search.choosing import next_probe
 from labs import table
 from simulated_sensor import FRAME_BYTES, SETTINGS, Sensor, run_search, store_searches
 from suribench.cli import main
-from suribench.search import Search
+from suribench.search.probes import Search
 
 
 def searched(folder, **sensors):
-    return store_searches(folder, {name: [run_search(s, next_probe) for s in runs] for name, runs in sensors.items()})
+    return store_searches(folder, {name: [run_search(s) for s in runs] for name, runs in sensors.items()})
 
 
 def test_the_summary_has_each_rate_with_its_bounds_and_no_probe_in_a_median(tmp_path):
@@ -19,7 +19,11 @@ def test_the_summary_has_each_rate_with_its_bounds_and_no_probe_in_a_median(tmp_
     text = suribench.summarize(searched(tmp_path, **sensors))
     plain, tuned, broken = table(tmp_path / "summary.csv")
 
-    assert plain["zero_loss_pps"] <= 16_000 < plain["zero_loss_pps_high"] < plain["partial_loss_pps"]
+    assert plain["zero_loss_pps_low"] < plain["zero_loss_pps"] <= 16_000 < plain["zero_loss_pps_high"]
+    assert plain["capacity_pps_low"] < plain["capacity_pps"] == 20_000 < plain["capacity_pps_high"]
+    assert (plain["capacity_bps"], plain["advised_ring_size"]) == (20_000 * FRAME_BYTES * 8, 8192)
+    assert (plain["capacity_limit"], plain["zero_loss_limit"]) == ("a worker's CPU", "bursts against the capture ring")
+    assert (tuned["capacity_pps"], tuned["capacity_at_least"], broken["capacity_pps"]) == (225_000, "true", None)
     assert plain["zero_loss_bps"] == plain["zero_loss_pps"] * FRAME_BYTES * 8
     assert (plain["trials"], plain["sent"], plain["loss_percent"]) == (1, plain["zero_loss_pps"] * 10, 0)
     assert (tuned["zero_loss_pps"], tuned["zero_loss_pps_high"]) == (225_000, None)
@@ -27,20 +31,25 @@ def test_the_summary_has_each_rate_with_its_bounds_and_no_probe_in_a_median(tmp_
     assert (broken["zero_loss_pps"], broken["zero_loss_pps_high"], broken["trials"]) == (None, 500, 0)
     assert len(table(tmp_path / "trials.csv")) == sum(row["probes"] for row in (plain, tuned, broken))
 
-    for shown in (text, (tmp_path / "report.html").read_text()):
+    for shown in (" ".join(text.split()), html.unescape((tmp_path / "report.html").read_text())):
+        assert re.search(
+            r"plain sustains 20,000 packets/s \(128 Mbit/s\)\. It takes .* ring-size of 8192", shown
+        )
+        assert "The limit is a worker's CPU" in shown and "The limit is bursts against the capture ring" in shown
         assert re.search(r"tuning=tuned takes at least 225,000 packets/s \(1.44 Gbit/s\).*inspects 40%", shown)
         assert "the sender, which tops out at 250,000" in shown and "below 500" in shown
 
 
 def test_repetitions_widen_the_bounds(tmp_path):
     row = suribench.load(searched(tmp_path, plain=[Sensor(30_000), Sensor(10_000), Sensor(20_000)])).summary.iloc[0]
-    assert row["zero_loss_pps"] == pytest.approx(20_000, rel=0.02) and row["searches"] == 3
-    assert row["zero_loss_pps_low"] < 10_100 and row["zero_loss_pps_high"] > 30_000
+    assert row["zero_loss_pps"] == pytest.approx(20_000, rel=0.03) and row["searches"] == 3
+    assert row["zero_loss_pps_low"] < 10_100 and row["zero_loss_pps_high"] >= 30_000
+    assert (row["capacity_pps_low"], row["capacity_pps"], row["capacity_pps_high"]) == (10_000, 20_000, 30_000)
 
 
-@pytest.mark.parametrize("kept", [0, 1, 4])
+@pytest.mark.parametrize("kept", [0, 1, 3])
 def test_an_unfinished_search_has_no_rate(tmp_path, kept):
-    cut = Search(SETTINGS, run_search(Sensor(20_000), next_probe).probes[:kept])
+    cut = Search(SETTINGS, run_search(Sensor(20_000)).probes[:kept])
     assert "unfinished" in suribench.summarize(store_searches(tmp_path, {"plain": [cut]}))
     assert table(tmp_path / "summary.csv")[0]["zero_loss_pps"] is None
 
@@ -52,6 +61,9 @@ def test_an_unfinished_search_has_no_rate(tmp_path, kept):
         ([Sensor(80_000)], 0),
         ([Sensor(40_000)], 1),
         ([Sensor(10)], 1),
+        ([Sensor(45_000)], 3),
+        ([Sensor(50_000, bursts=0.8)], 0),
+        ([Sensor(50_000, bursts=0.3)], 1),
         ([Sensor(80_000, skipped=0.5)], 1),
         ([Sensor(40_000), Sensor(42_000), Sensor(52_000)], 3),
         ([Sensor(50_000, ceiling=20_000)], 3),
@@ -69,7 +81,7 @@ def test_two_rates_that_are_only_lower_bounds_do_not_pass(tmp_path):
 
 
 def test_a_search_is_not_compared_with_a_sweep(tmp_path):
-    search = run_search(Sensor(50_000), next_probe, replace(SETTINGS, max_pps=1000))
+    search = run_search(Sensor(50_000), replace(SETTINGS, max_pps=1000))
     folders = [store_searches(tmp_path / name, {"plain": [search]}) for name in "ab"]
     (folders[1] / "sweep.json").write_text('{"format": 1}')
     with pytest.raises(suribench.InputError, match="same kind of run"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from statistics import mode
 
 from ..limits import Limit, name_limit
-from ..load import known
+from ..saturation import known
 from ..search.probes import CAPACITY, ZERO_LOSS
 from .cell import Cell
 from .rates import Rate

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ..cells.cell import Cell, inspected_percent
 from ..cells.rates import Rate, bits_text
 from ..experiment import Experiment
-from ..load import busy_share, capacity_pps
+from ..saturation import busy_share, capacity_pps
 from ..search.probes import CAPACITY, CEILING, FULL, PARTIAL_LOSS, PILOT, ZERO_LOSS, rate
 from ..text import number
 from .plot import Figure, View, line_style, on_panel, panel_layout

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 
-from ..load import busy_share
 from ..record import Trial
+from ..saturation import busy_share
 from .probes import CAPACITY, CEILING, PARTIAL_LOSS, ZERO_LOSS, Bounds, Search, rate
 
 # The last three lasted `probe_s`, the last two decided, and only the last had a new engine.

@@ -1,4 +1,4 @@
-"""A search that takes a measurement from each probe: the work that its packets took, and so the engine's capacity."""
+"""A search that takes measurements from its probes: the rate served under overload, and how steady the work was."""
 
 from __future__ import annotations
 
@@ -7,15 +7,16 @@ from functools import cached_property
 from statistics import fmean
 
 from ..limits import Limit, advised_ring, name_limit
-from ..load import capacity_pps, is_overloaded, known, served_pps
 from ..record import Trial
-from .probes import CAPACITY, FULL, PILOT, ZERO_LOSS, Bounds, Search, rate
+from ..saturation import capacity_pps, is_overloaded, known, served_pps
+from .probes import CAPACITY, FULL, PARTIAL_LOSS, PILOT, ZERO_LOSS, Bounds, Search, rate
 
-# A probe measures the capacity if its rate lies between these shares of it. Further below, each packet also pays for
-# waking the worker. Further above, so many are lost that the others are not inspected in full.
-NEAR = (0.85, 1.1)
-# Another start of the same engine may differ by this much, on any machine.
-LEAST_NOISE = 0.05
+# An overloaded probe measures the capacity unless it lost more than this percentage. Damaged flows take less work.
+MOST_LOSS = 20
+# Another start of the same engine may differ by the first share, on any machine.
+LEAST_NOISE, MOST_NOISE = 0.05, 0.5
+# A slower worker wakes less often, so its busy time shows only about half of the change.
+HIDDEN_BY_WAKING = 2
 # Whether a burst overflows the ring is a matter of chance, so no closer answer would repeat.
 BURST_NOISE = 0.2
 
@@ -45,24 +46,27 @@ class MeasuredSearch(Search):
         return _fastest([p for p in self.deciding if not self.too_much or rate(p) < rate(self.too_much)])
 
     @cached_property
-    def near(self) -> list[Trial]:
-        """The probes that measured the capacity, unless the engine turns blind at a lower rate."""
-        sighted = [p for p in self.deciding if not is_blind(p) and "memcap" not in p.shortfalls]
-        near = [p for p in sighted if NEAR[0] * capacity_pps(p) <= rate(p) <= NEAR[1] * capacity_pps(p)]
-        highest = max(map(capacity_pps, near), default=0)
-        return [] if any(is_blind(probe) and rate(probe) <= highest for probe in self.deciding) else near
+    def measuring(self) -> list[Trial]:
+        """The probes that measured the capacity, unless the engine turns blind at a lower rate.
+
+        Only an overload does: a worker with time to spare spends much of it on falling asleep and waking.
+        """
+        sighted = [probe for probe in self.deciding if not is_blind(probe)]
+        found = [probe for probe in sighted if is_overloaded(probe) and known(probe, "loss_percent") <= MOST_LOSS]
+        highest = max(map(capacity_pps, found), default=0)
+        return [] if any(is_blind(probe) and rate(probe) <= highest for probe in self.deciding) else found
 
     @cached_property
     def unsteadiness(self) -> float:
-        """How far the work for a packet strayed from its mean: from probe to probe, and from second to second."""
-        rates = [capacity_pps(probe) for probe in self.near]
+        """How far the engine's speed strayed from its mean: from probe to probe, and from second to second."""
+        rates = [capacity_pps(probe) for probe in self.measuring]
         strays = [abs(one / fmean(rates) - 1) for one in rates]
         for probe in self.deciding:
             busy = series.values if (series := probe.series.get("busiest_percent")) else []
             # A thread that is never idle shows nothing, and one that mostly is shows mainly its waking.
             if busy and known(probe, "busiest_percent") > 50 and not is_overloaded(probe):
-                strays += [abs(one / fmean(busy) - 1) for one in busy]
-        return max(strays, default=0)
+                strays += [HIDDEN_BY_WAKING * abs(one / fmean(busy) - 1) for one in busy]
+        return min(max(strays, default=0), MOST_NOISE)
 
     def bounds(self, goal: str) -> Bounds:
         if not self.ceiling:
@@ -80,7 +84,8 @@ class MeasuredSearch(Search):
         """How far below a failure, or below the capacity, a pass is close enough."""
         if failed and is_blind(failed):
             return self.settings.resolution
-        return max(self.settings.resolution, BURST_NOISE if failed and had_bursts(failed) else self.unsteadiness)
+        noise = BURST_NOISE if failed and had_bursts(failed) else min(self.unsteadiness, BURST_NOISE)
+        return max(self.settings.resolution, noise)
 
     @property
     def advised_ring(self) -> int | None:
@@ -94,12 +99,13 @@ class MeasuredSearch(Search):
     def _capacity(self) -> Bounds:
         passed, failed, resolution = self.sustained, self.too_much, self.settings.resolution
         noise = max(LEAST_NOISE, self.unsteadiness)
-        if self.near:
-            closest = max(self.near, key=lambda probe: rate(probe) / capacity_pps(probe))
-            loss_free = self.bracket()[0]
-            pps = max(_rounded(fmean(map(capacity_pps, self.near))), rate(loss_free) if loss_free else 0)
-            found = Bounds(closest, failed, pps, pps, pps, noise, settled=True)
-            return _limited(found, name_limit(closest, at_capacity=True))
+        if self.measuring:
+            closest = min(self.measuring, key=rate)
+            reached = [served_pps(probe) for probe in self.deciding if not probe.shortfalls or had_bursts(probe)]
+            pps = _rounded(max([fmean(map(capacity_pps, self.measuring)), *reached]))
+            # No rate that has passed can lie above it.
+            pps = max([pps, *(rate(probe) for probe in self.deciding if not self.faults(probe, PARTIAL_LOSS))])
+            return _limited(Bounds(closest, failed, pps, pps, pps, noise, settled=True), name_limit(closest))
         if failed and rate(failed) <= (rate(passed) * (1 + resolution) + 1 if passed else self.settings.min_pps):
             # What the engine served, since a sensor with idle threads may still lose packets.
             pps = passed and (round(served_pps(passed)) if "loss" in passed.shortfalls else rate(passed))

@@ -36,7 +36,7 @@ class Sampler:
         # Where the kernel does not allow it, or the process has ended, there are no samples.
         with contextlib.suppress(OSError, KeyError):
             self._maps = [line.split(None, 5) for line in Path(f"/proc/{pid}/maps").read_text().splitlines()]
-            self._name = os.readlink(f"/proc/{pid}/exe")  # noqa: PTH115 (Python 3.8 has no Path.readlink)
+            self._name = os.readlink(f"/proc/{pid}/exe")
             # A container's files go with it.
             self._program = os.open(f"/proc/{pid}/exe", os.O_RDONLY)
             self._buffers = [self._open(cpu) for cpu in {c for thread in threads for c in os.sched_getaffinity(thread)}]

@@ -111,7 +111,7 @@ def judge(order: Order, folder: Path) -> Trial:
         trial.status, trial.reason = "ok", ""
         trial.shortfalls = _shortfalls(trial, window if sent.span else None, order["tolerances"]["drain_s"])
         trial.loss_free = not trial.shortfalls
-    return _unless_disturbed(trial, lost_times(folder, host, order["shared_kernel"]), order)
+    return _unless_disturbed(trial, lost_times(folder, host, order["shared_kernel"]), order["tolerances"]["lost_time"])
 
 
 def joined(run: Record, other: Record) -> Record:
@@ -133,10 +133,10 @@ def _excuse(folder: Path, order: Order, stop: Record, samples: list[Record]) -> 
     return next((f"{loss_text(lost)}." for lost in losses if lost.seconds > STARVED_SHARE * lost.window_s), None)
 
 
-def _unless_disturbed(trial: Trial, losses: list[LostTime], order: Order) -> Trial:
+def _unless_disturbed(trial: Trial, losses: list[LostTime], tolerance: float) -> Trial:
     """Mark a disturbed trial as such. This replaces any other fault, which a busy machine may have caused."""
     trial.measures["lost_time_s"] = round(max((lost.seconds for lost in losses), default=0), 3)
-    if reason := interference(trial, losses, order["tolerances"]["lost_time"]):
+    if reason := interference(trial, losses, tolerance):
         trial.status, trial.reason, trial.disturbed = "invalid", reason, True
         trial.shortfalls, trial.loss_free, trial.cause = [], None, None
     return trial
@@ -154,12 +154,9 @@ def _ceiling(folder: Path, order: Order) -> Trial:
     if not trial.measures["achieved_pps"]:
         trial.status, trial.reason = "failed", "The sender failed: tcpreplay ended before its summary."
         return trial
-    # On a shared machine, an engine that loads its rules takes time too. The search knows, and may measure again.
-    return (
-        trial
-        if order.get("warm")
-        else _unless_disturbed(trial, lost_times(folder, None, order["shared_kernel"]), order)
-    )
+    # On a shared machine, an engine that loads its rules takes time too. The search may then measure again.
+    tolerance = 1 if order.get("warm") else order["tolerances"]["lost_time"]
+    return _unless_disturbed(trial, lost_times(folder, None, order["shared_kernel"]), tolerance)
 
 
 def _add_detections(trial: Trial, folder: Path, order: Order) -> None:

@@ -20,7 +20,7 @@ def test_settings_are_read_as_people_type_them(read):
     matrix = read('search: {min_pps: 5k, Max-PPS: "1,200,000", resolution: 2.5 %, probe_s: 1min}\nmatrix: {load: 2}')
     settings = read_settings(matrix)
     assert (settings.min_pps, settings.max_pps, settings.resolution, settings.probe_s) == (5000, 1_200_000, 0.025, 60)
-    assert "1 search from 5,000 to 1,200,000 packets/s, to within 2.5%" in size_in_words(matrix)
+    assert "1 search from 5,000 to 1,200,000 packets/s, with probes of 60 s" in size_in_words(matrix)
 
 
 def test_a_probe_lasts_until_an_overload_by_the_resolution_shows(read):
@@ -35,13 +35,25 @@ def test_a_fixed_rate_is_noted_and_repetitions_count_where_given(read):
 
 
 @pytest.mark.parametrize(
+    ("factors", "note"),
+    [
+        ("pps: [1k, 2k]", "does not use the matrix's pps"),
+        ("include: [{pps: 1k, loops: 2}, {mbps: 5, duration: 3}]", "does not use the matrix's duration and loops"),
+        ("generator: [tcpreplay, offline, iperf_udp], pps: 1k", "cannot use generator: iperf_udp, offline"),
+        ("profile: [none, cpu]", "a profiler would lower the rates"),
+        ("flows: shared", "needs new flows"),
+    ],
+)
+def test_a_sweeps_matrix_gives_one_search_for_each_sensor(read, factors, note):
+    matrix = read(f"matrix: {{{factors}}}")
+    assert [cell.factors for cell in matrix.cells] == [cell.factors for cell in read("matrix: {load: 1}").cells]
+    assert any(note in text for text in matrix.notes)
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("matrix: {pps: [1k, 2k]}", "differ in pps, which a search chooses"),
-        ("matrix: {loops: [1, 2]}", "differ in loops"),
-        ("matrix: {generator: [tcpreplay, offline]}", "cannot use generator: offline"),
-        ("matrix: {profile: cpu}", "would slow Suricata"),
-        ("matrix: {flows: shared}", "needs new flows"),
+        ("matrix: {generator: offline}", "cannot use generator: offline"),
         ("search: {min_pps: 2m, max_pps: 1m}\nmatrix: {load: 1}", "above its max_pps"),
         ("search: {resolution: 500}\nmatrix: {load: 1}", "with its sign"),
         ("search: {resolution: 0.5}\nmatrix: {load: 1}", "with its sign"),

@@ -5,17 +5,18 @@ from __future__ import annotations
 from math import ceil, sqrt
 from typing import NamedTuple
 
-from .....analysis.suribench.load import capacity_pps
-from .....analysis.suribench.search.measured import MeasuredSearch, is_blind
+from .....analysis.suribench.limits import RING_S
+from .....analysis.suribench.saturation import busy_share, capacity_pps, known
+from .....analysis.suribench.search.measured import BURST_NOISE, MeasuredSearch, is_blind
 from .....analysis.suribench.search.probes import CAPACITY, CEILING, FULL, PILOT, SENDER_HEADROOM, ZERO_LOSS, rate
 
 # A sender is slower beside an engine, so the first pilot keeps this far below its ceiling.
 FIRST_SHARE = 0.7
-# A pilot is good enough to aim by if its rate lies between these shares of the capacity that it shows.
-WELL_AIMED = (0.6, 2)
+# A pilot is good enough to aim by if its busiest thread was this busy, and it lost no more than this percentage.
+LEAST_BUSY, MOST_LOSS = 0.8, 50
 MOST_PILOTS = 4
-# A full probe at this share of the capacity measures it, and also tells whether bursts cause loss below it.
-AIM = 0.93
+# The overload that is to measure the capacity.
+OVERLOAD = 1.1
 # How far down to look for a rate at which the engine sees everything.
 BLIND_STEP = 4
 
@@ -43,18 +44,20 @@ def _towards_capacity(search: MeasuredSearch, first_pps: int) -> NextProbe:
         managed = [SENDER_HEADROOM * (probe.measures.get("achieved_pps") or first_pps) for probe in search.missed]
         return NextProbe(PILOT, _within(search, min(first_pps, FIRST_SHARE * (search.ceiling_pps or 0), *managed)))
     last, passed, failed = search.evidence[-1], search.sustained, search.too_much
-    capacity = 0 if is_blind(last) else capacity_pps(last)
-    aim = AIM * capacity
+    # The more time a worker has to spare, the more of its work goes into waking, and the lower is its estimate.
+    aim = 0 if is_blind(last) else OVERLOAD * capacity_pps(last) / sqrt(max(busy_share(last), 0.25))
     if not search.deciding:
-        is_aimed = WELL_AIMED[0] * capacity <= rate(last) <= WELL_AIMED[1] * capacity
+        is_aimed = busy_share(last) >= LEAST_BUSY and known(last, "loss_percent") <= MOST_LOSS
         is_enough = is_aimed or len(search.evidence) >= MOST_PILOTS or _within(search, aim) in (search.top, rate(last))
         return NextProbe(FULL if is_enough else PILOT, _within(search, aim))
     # Where the work does not foretell the limit, close in on it from both sides.
     step = 1 + search.settings.resolution
     if failed and passed and not rate(passed) * step < aim < rate(failed) / step:
         aim = sqrt(rate(passed) * rate(failed))
+    elif failed and not passed and is_blind(failed):
+        aim = rate(failed) / BLIND_STEP
     elif failed and not passed:
-        aim = rate(failed) / BLIND_STEP if is_blind(failed) else min(AIM * capacity_pps(failed), rate(failed) / step)
+        aim = min(OVERLOAD * capacity_pps(failed), rate(failed) / step)
     elif passed:
         aim = max(aim, rate(passed) * step)
     return NextProbe(FULL, _within(search, aim))
@@ -64,11 +67,14 @@ def _towards_zero_loss(search: MeasuredSearch) -> int:
     passed, failed = search.bracket()
     upper, step = search.upper(failed), 1 + search.tolerance(failed)
     if passed:
-        # A pass here would end the search.
-        return _within(search, sqrt(rate(passed) * upper) if failed else upper / step + 1)
-    # Each step down is twice as long as the one before.
-    failures = sum(rate(probe) < upper * step**2 for probe in search.deciding)
-    return _within(search, upper / step**2 ** max(0, failures - 2))
+        # Until a rate below the capacity has failed, try one at which a pass would end the search.
+        has_failed = failed and rate(failed) == upper
+        return _within(search, sqrt(rate(passed) * upper) if has_failed else upper / step + 1)
+    if failed and not is_blind(failed) and known(failed, "ring_packets") < RING_S * upper:
+        step = max(step, 1 + BURST_NOISE)
+    # After two failures below the capacity, each step down is twice as long as the one before.
+    failures = sum(rate(probe) < (search.bounds(CAPACITY).pps or 0) for probe in search.deciding)
+    return _within(search, upper / step ** (1 << max(0, failures - 1)))
 
 
 def _within(search: MeasuredSearch, pps: float) -> int:

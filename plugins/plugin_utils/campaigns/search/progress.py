@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .....analysis.suribench.load import busy_share
 from .....analysis.suribench.record import Trial
+from .....analysis.suribench.saturation import busy_share
 from .....analysis.suribench.search.probes import CEILING, Search, rate
 from .....analysis.suribench.text import counted
 

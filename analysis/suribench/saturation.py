@@ -41,7 +41,7 @@ def is_overloaded(trial: Trial) -> bool:
 
 
 def capacity_pps(trial: Trial) -> float:
-    """The rate at which the first thread would have no time left, by the work that each packet took."""
+    """The rate at which the first thread would have no time left. It is too low unless the trial was overloaded."""
     rates = [served_pps(trial) / (1 if loses_steadily(trial) else max(busy_share(trial), 0.001))]
     # One thread may be overloaded while the others still serve all of their packets.
     arrived_pps = known(trial, "sent") * (1 - upstream_share(trial)) / _seconds(trial)
