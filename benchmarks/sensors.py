@@ -28,7 +28,7 @@ fcntl.ioctl(folder, 0x40086602, struct.pack("i", flags & ~8 | {}))'"""
 # By the limit that the search should name: the column in which it should, and the factors.
 SENSORS = {
     "cpu": ("capacity", ONE_WORKER),
-    "bursts": ("zero_loss", {**ONE_WORKER, "config.af-packet.ring-size": 100}),
+    "bursts": ("zero_loss", {**ONE_WORKER, "config.af-packet.ring-size": 100, "config.max-pending-packets": 64}),
     "one_flow": ("capacity", {"capture_threads": 2, "trace": "flow.pcap", "rules": "costly.rules"}),
     "memcap": ("capacity", {**ONE_WORKER, "config.flow": {"memcap": "256kb", "prealloc": 100, "hash-size": 1024}}),
     "sender": (

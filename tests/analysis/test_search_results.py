@@ -32,9 +32,7 @@ def test_the_summary_has_each_rate_with_its_bounds_and_no_probe_in_a_median(tmp_
     assert len(table(tmp_path / "trials.csv")) == sum(row["probes"] for row in (plain, tuned, broken))
 
     for shown in (" ".join(text.split()), html.unescape((tmp_path / "report.html").read_text())):
-        assert re.search(
-            r"plain sustains 20,000 packets/s \(128 Mbit/s\)\. It takes .* ring-size of 8192", shown
-        )
+        assert re.search(r"plain sustains 20,000 packets/s \(128 Mbit/s\)\. It takes .* ring-size of 8192", shown)
         assert "The limit is a worker's CPU" in shown and "The limit is bursts against the capture ring" in shown
         assert re.search(r"tuning=tuned takes at least 225,000 packets/s \(1.44 Gbit/s\).*inspects 40%", shown)
         assert "the sender, which tops out at 250,000" in shown and "below 500" in shown

@@ -14,7 +14,7 @@ from .rates import Rate
 def limits_of(cell: Cell) -> list[Limit]:
     """For a search, the limit of each rate. For a sweep, that of most trials which fell short."""
     if cell.searches:
-        limits = [Rate(cell.searches, goal).limit for goal in (ZERO_LOSS, CAPACITY)]
+        limits = [Rate(cell.searches, goal).limit for goal in (CAPACITY, ZERO_LOSS)]
         return list({limit.kind: limit for limit in limits if limit}.values())
     by_loss = sorted(cell.trials, key=lambda trial: known(trial, "loss_percent"))
     if cell.offline or not (named := list(filter(None, map(name_limit, by_loss)))):

@@ -149,7 +149,7 @@ def thread_count(cell: Cell, __: Experiment) -> str | None:
     "cores, or lower the rate.",
 )
 def sender_bottleneck(cell: Cell, __: Experiment) -> str | None:
-    if cell.offline:
+    if cell.offline or any(limit.kind == "sender" for limit in limits_of(cell)):
         return None
     named_rate = cell.factors.get("pps")
     missed = []

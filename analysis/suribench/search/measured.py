@@ -108,7 +108,10 @@ class MeasuredSearch(Search):
             return _limited(Bounds(closest, failed, pps, pps, pps, noise, settled=True), name_limit(closest))
         if failed and rate(failed) <= (rate(passed) * (1 + resolution) + 1 if passed else self.settings.min_pps):
             # What the engine served, since a sensor with idle threads may still lose packets.
-            pps = passed and (round(served_pps(passed)) if "loss" in passed.shortfalls else rate(passed))
+            pps = passed and (
+                round(served_pps(passed)) if "loss" in self.faults(passed, PARTIAL_LOSS) else rate(passed)
+            )
+            noise = LEAST_NOISE if is_blind(failed) else noise
             return _limited(Bounds(passed, failed, pps, pps, rate(failed), noise, settled=True), name_limit(failed))
         return self.capped(passed) if passed and rate(passed) >= self.top else Bounds()
 
@@ -118,18 +121,14 @@ class MeasuredSearch(Search):
             return Bounds()
         if passed and not failed and rate(passed) >= self.top:
             return self.capped(passed)
-        pps, noise = passed and rate(passed), capacity.noise
-        if not failed or (not is_blind(failed) and not had_bursts(failed)):
-            # Nothing stands between this rate and the capacity.
-            high = rate(failed) if failed else capacity.high
-            limit = capacity.limit if failed is None or not capacity.at_least else name_limit(failed)
-            return _limited(Bounds(passed, failed, pps, pps, high, noise, settled=True), limit)
-        limit = name_limit(failed)
-        if had_bursts(failed):
-            noise = max(noise, BURST_NOISE)
-            if ring := self.advised_ring:
-                limit = name_limit(failed, ring=ring)
-        return _limited(Bounds(passed, failed, pps, pps, rate(failed), noise, settled=True), limit)
+        pps, high = passed and rate(passed), min(filter(None, (failed and rate(failed), capacity.high)), default=None)
+        found = Bounds(passed, failed, pps, pps, high, capacity.noise, settled=True)
+        if failed and had_bursts(failed):
+            return _limited(replace(found, noise=max(found.noise, BURST_NOISE)), name_limit(failed, self.advised_ring))
+        # Otherwise nothing stands between this rate and the capacity, unless that was out of reach.
+        return _limited(
+            found, name_limit(failed) if failed and (capacity.at_least or is_blind(failed)) else capacity.limit
+        )
 
     def _is_narrow(self, passed: Trial | None, failed: Trial | None) -> bool:
         if not passed:

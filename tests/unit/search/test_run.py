@@ -202,7 +202,7 @@ def on_two_pairs(designed, tmp_path):
         while going and len(orders) < most:
             pair = going.pop(0)
             if pair in (alive := alive_after(orders)):
-                turn, taken = take_turn(run, designs[pair], alive)
+                turn, taken = take_turn(run, designs[pair], alive, [0])
                 going += [] if turn.done else [pair]
                 for order in taken[-1:]:
                     carry_out(run, order, Sensor({"a": 30_000, "b": 60_000}[pair]))
