@@ -131,7 +131,7 @@ def frozen(factors: dict[str, Any], undisturbed: Any, scratch: Path) -> Figures:
     __, found = searched({"search": AS_NPF, "matrix": factors}, results)
     paused = suribench.load(results).trials.query("lost_time_s > 0.5")
     is_within = undisturbed.capacity_pps_low <= found.capacity_pps <= undisturbed.capacity_pps_high
-    yield f"with a freeze in probe {list(paused.attempt)}: {described(found)}", is_within and len(paused) > 0
+    yield f"with a freeze in probe {paused.attempt.tolist()}: {described(found)}", is_within and len(paused) > 0
 
 
 def defaults(options: argparse.Namespace, scratch: Path) -> Figures:

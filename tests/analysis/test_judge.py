@@ -2,32 +2,11 @@
 
 import json
 import re
-import tarfile
-from pathlib import Path
 
 import pytest
+from analysis.recordings import judge
 from analysis.samples import write_sweep
 from ansible_collections.suribench.lab.analysis.suribench import compare, load, summarize
-from ansible_collections.suribench.lab.plugins.plugin_utils.judge.judge import judge as judge_order
-from ansible_collections.suribench.lab.plugins.plugin_utils.results.pending import read_order
-
-RECORDED = Path(__file__).with_name("recorded")
-
-
-@pytest.fixture
-def recorded(tmp_path_factory):
-    def unpack(name):
-        folder = tmp_path_factory.mktemp(name)
-        with tarfile.open(RECORDED / f"{name}.tar.xz") as archive:
-            for member in archive:
-                (folder / member.name).write_bytes(archive.extractfile(member).read())
-        return folder
-
-    return unpack
-
-
-def judge(folder):
-    return judge_order(read_order(folder), folder)
 
 
 def edit(path, change):

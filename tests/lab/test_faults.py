@@ -7,12 +7,19 @@ from ansible_collections.suribench.lab.plugins.module_utils.trial.unattended imp
 from labs import DURING_TRAFFIC, Run, fingerprints, stored, wait_for
 
 MATRIX = "repetitions: {}\nmatrix: {{pps: 5k, duration: 2, rules: {}, config.af-packet.ring-size: 20k}}"
-# It is started beforehand, since an SSH login during the traffic can void the trial.
-LLDP_IN_EACH_TRIAL = """
+TALKER = """
 timeout 300 python3 -c '
 import itertools, pathlib, socket, time
 cable = socket.socket(socket.AF_PACKET, socket.SOCK_RAW)
 cable.bind(("tx0", 0))
+def send_lldp():
+    cable.send(bytes.fromhex("0180c200000e02000000000988cc") + bytes(46))
+{}
+' >/dev/null 2>&1 &
+echo $!
+"""
+# It is started beforehand, since an SSH login during the traffic can void the trial.
+LLDP_IN_EACH_TRIAL = TALKER.format("""
 def is_busy():
     sent = pathlib.Path("/sys/class/net/tx0/statistics/tx_packets")
     before = int(sent.read_text())
@@ -20,21 +27,9 @@ def is_busy():
     return int(sent.read_text()) - before > 500
 for busy, _ in itertools.groupby(iter(is_busy, None)):
     for _ in range(25 * busy):
-        cable.send(bytes.fromhex("0180c200000e02000000000988cc") + bytes(46))
-' >/dev/null 2>&1 &
-echo $!
-"""
-FOREIGN_FRAMES = """
-timeout 60 python3 -c '
-import socket, time
-link = socket.socket(socket.AF_PACKET, socket.SOCK_RAW)
-link.bind(("tx0", 0))
-while True:
-    link.send(bytes.fromhex("0180c200000e" "020000000009" "88cc") + bytes(46))
-    time.sleep(0.002)
-' >/dev/null 2>&1 &
-echo $!
-"""
+        send_lldp()
+""")
+FOREIGN_FRAMES = TALKER.format("while True: send_lldp(); time.sleep(0.002)")
 # From outside the SSH session, which is frozen too.
 FREEZE = """
 groups=$(ls -d /sys/fs/cgroup/*.slice)

@@ -141,6 +141,11 @@ def test_each_entry_point_in_use_has_a_spec():
             assert "{{" in entry or entry in specs(role), (role, entry)
 
 
+def test_each_role_that_a_restore_names_can_restore():
+    named = list(values(load(ROOT / "playbooks/restore.yml"), "role"))
+    assert named and [role for role in named if "restore" not in specs(role)] == []
+
+
 def test_the_files_that_roles_take_from_beside_them_exist():
     for role in ROLES:
         for path in re.findall(r"{{ role_path }}/(\.\./[\w./]+)", " ".join(templates(role))):

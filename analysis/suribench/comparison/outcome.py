@@ -75,7 +75,11 @@ def compare(baseline: Path | str, candidate: Path | str, min_effect: float = 5, 
         rows = [row for name, pair in pairs.items() for row in rate_rows(name, *pair, effect)]
     else:
         rows = sweep_rows(pairs, effect)
-    lost, signatures = compare_detections(pairs, effect)
+    # A warm engine has yet to log what a stopped one has, so the two kinds of search count differently.
+    unlike = [
+        name for name, pair in pairs.items() if len({type(search) for cell in pair for search in cell.searches}) > 1
+    ]
+    lost, signatures = compare_detections({name: pairs[name] for name in pairs if name not in unlike}, effect)
     table = pd.DataFrame([*incident_rows(pairs), *rows, *lost], columns=COLUMNS)
     verdicts = set(table["verdict"])
     undecided = Outcome.UNDECIDED if verdicts.intersection(WITHHOLDING) else Outcome.PASSED
@@ -85,15 +89,17 @@ def compare(baseline: Path | str, candidate: Path | str, min_effect: float = 5, 
         differences(before, after, names, pairs),
         [cell_name(cell, shown) for cell in after.cells if cell not in partners.values()],
         signatures,
-        list(_notes(before, after, unknown_signatures(pairs))),
+        list(_notes(before, after, unknown_signatures(pairs), unlike)),
     )
 
 
-def _notes(before: Experiment, after: Experiment, without_signatures: list[str]) -> Iterator[str]:
+def _notes(before: Experiment, after: Experiment, without_signatures: list[str], unlike: list[str]) -> Iterator[str]:
     for name, side in (("baseline", before), ("candidate", after)):
         yield from (f"In the {name}: {notice}" for notice in unmeasured(side))
         if discarded := max(cell.median("alerts_discarded", 0) for cell in side.cells):
             yield f"In the {name}, Suricata discarded up to {number(discarded)} alerts a trial (alert_queue_overflow)."
+    if unlike:
+        yield f"Detections were not compared in {listed(unlike)}. Repeat the search that an earlier release stored."
     if without_signatures:
         yield (
             f"Only the total of alerts was compared in {listed(without_signatures)}: one run has no log that names "

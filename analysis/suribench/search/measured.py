@@ -11,8 +11,9 @@ from ..record import Trial
 from ..saturation import capacity_pps, is_overloaded, known, served_pps
 from .probes import CAPACITY, FULL, PARTIAL_LOSS, PILOT, ZERO_LOSS, Bounds, Search, rate
 
-# An overloaded probe measures the capacity unless it lost more than this percentage. Damaged flows take less work.
-MOST_LOSS = 20
+# An overloaded probe measures the capacity best if it lost between these percentages, or else left a backlog. With
+# less loss the worker still sleeps at times, and with more the damaged flows take less work.
+MEASURING_LOSS = (1, 25)
 # Another start of the same engine may differ by the first share, on any machine.
 LEAST_NOISE, MOST_NOISE = 0.05, 0.5
 # A slower worker wakes less often, so its busy time shows only about half of the change.
@@ -52,7 +53,10 @@ class MeasuredSearch(Search):
         Only an overload does: a worker with time to spare spends much of it on falling asleep and waking.
         """
         sighted = [probe for probe in self.deciding if not is_blind(probe)]
-        found = [probe for probe in sighted if is_overloaded(probe) and known(probe, "loss_percent") <= MOST_LOSS]
+        found = [
+            probe for probe in sighted if is_overloaded(probe) and known(probe, "loss_percent") <= MEASURING_LOSS[1]
+        ]
+        found = [probe for probe in found if _is_behind(probe)] or found
         highest = max(map(capacity_pps, found), default=0)
         return [] if any(is_blind(probe) and rate(probe) <= highest for probe in self.deciding) else found
 
@@ -152,6 +156,10 @@ def is_blind(probe: Trial) -> bool:
 
 def had_bursts(probe: Trial) -> bool:
     return "loss" in probe.shortfalls and not is_overloaded(probe) and not is_blind(probe)
+
+
+def _is_behind(probe: Trial) -> bool:
+    return "backlog" in probe.shortfalls or known(probe, "loss_percent") >= MEASURING_LOSS[0]
 
 
 def _fastest(probes: list[Trial]) -> Trial | None:

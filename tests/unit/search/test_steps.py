@@ -47,7 +47,7 @@ def test_a_few_probes_find_the_capacity_whatever_the_ring(capacity, ring, curve)
     assert most.pps == pytest.approx(capacity, rel=0.01) and most.limit.kind == "cpu" and not most.at_least
     assert capacity / 1.03 <= loss_free.pps <= most.pps and loss_free.passed.probe["kind"] == FULL
     assert search.advised_ring is None
-    assert kinds(search).count(FULL) <= 3 and kinds(search).count(PILOT) <= 3
+    assert kinds(search).count(FULL) <= 4 and kinds(search).count(PILOT) <= 3
 
 
 @pytest.mark.parametrize("bursts", [0.1, 0.5, 0.7, 0.9])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .....analysis.suribench.limits import RING_S
 from .....analysis.suribench.saturation import busy_share, capacity_pps, known
-from .....analysis.suribench.search.measured import BURST_NOISE, MeasuredSearch, is_blind
+from .....analysis.suribench.search.measured import BURST_NOISE, MEASURING_LOSS, MeasuredSearch, is_blind
 from .....analysis.suribench.search.probes import CAPACITY, CEILING, FULL, PILOT, SENDER_HEADROOM, ZERO_LOSS, rate
 
 # A sender is slower beside an engine, so the first pilot keeps this far below its ceiling.
@@ -47,6 +47,8 @@ def _towards_capacity(search: MeasuredSearch, first_pps: int) -> NextProbe:
     # The more time a worker has to spare, the more of its work goes into waking, and the lower is its estimate.
     aim = 0 if is_blind(last) else OVERLOAD * capacity_pps(last) / sqrt(max(busy_share(last), 0.25))
     if not search.deciding:
+        # A pilot that is short and loses much flatters the engine, so aim lower.
+        aim /= sqrt(OVERLOAD) if known(last, "loss_percent") > MEASURING_LOSS[1] else 1
         is_aimed = busy_share(last) >= LEAST_BUSY and known(last, "loss_percent") <= MOST_LOSS
         is_enough = is_aimed or len(search.evidence) >= MOST_PILOTS or _within(search, aim) in (search.top, rate(last))
         return NextProbe(FULL if is_enough else PILOT, _within(search, aim))
@@ -66,15 +68,15 @@ def _towards_capacity(search: MeasuredSearch, first_pps: int) -> NextProbe:
 def _towards_zero_loss(search: MeasuredSearch) -> int:
     passed, failed = search.bracket()
     upper, step = search.upper(failed), 1 + search.tolerance(failed)
-    if passed:
-        # Until a rate below the capacity has failed, try one at which a pass would end the search.
-        has_failed = failed and rate(failed) == upper
-        return _within(search, sqrt(rate(passed) * upper) if has_failed else upper / step + 1)
-    if failed and not is_blind(failed) and known(failed, "ring_packets") < RING_S * upper:
-        step = max(step, 1 + BURST_NOISE)
-    # After two failures below the capacity, each step down is twice as long as the one before.
     failures = sum(rate(probe) < (search.bounds(CAPACITY).pps or 0) for probe in search.deciding)
-    return _within(search, upper / step ** (1 << max(0, failures - 1)))
+    if passed and failed and rate(failed) == upper:
+        return _within(search, sqrt(rate(passed) * upper))
+    # A small ring usually loses packets well below the capacity, so look there first, and then one step higher.
+    if failed and not is_blind(failed) and known(failed, "ring_packets") < RING_S * upper and failures < 2:
+        burst_step = 1 + BURST_NOISE
+        return _within(search, rate(passed) * burst_step if passed else upper / burst_step ** (2 - failures))
+    # A pass at this rate ends the search. After several failures, each step is twice as long as the one before.
+    return _within(search, 1 + upper / step ** (1 if passed else 1 << max(0, failures - 2)))
 
 
 def _within(search: MeasuredSearch, pps: float) -> int:
