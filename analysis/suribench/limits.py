@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .logs.counters import CAPTURE_THREADS
 from .record import Thread, Trial
-from .saturation import busy_share, is_overloaded, known, loses_steadily, served_pps, upstream_share
+from .saturation import busy_share, falls_far_short, is_overloaded, known, served_pps, upstream_share
 from .text import listed, number
 
 
@@ -78,7 +78,7 @@ FOR_STAGE = {
     "output": "fewer event types in the logs",
 }
 # A trial that falls behind while this busy is limited by its CPU, even if a larger ring would have coped.
-BUSY = 0.95
+BUSY, MOSTLY_BUSY = 0.95, 0.85
 # Percentages of a core.
 BUSY_SOFTIRQ, LEAST_DISK_WAIT, LONG_DISK_WAIT, LONG_CPU_WAIT = 70, 2, 25, 20
 # A ring should hold this many seconds of traffic. One that does is not to blame for steady loss.
@@ -108,7 +108,7 @@ def name_limit(trial: Trial, ring: int | None = None) -> Limit | None:
     is_full = busy >= BUSY and not ring
     if known(trial, "softirq_percent") >= BUSY_SOFTIRQ:
         return Limit("softirq", f"one core spent {known(trial, 'softirq_percent'):.0f}% of its time in softirq")
-    if known(trial, "lost_upstream") > known(trial, "dropped") and (loses_steadily(trial) or not is_full):
+    if known(trial, "lost_upstream") > known(trial, "dropped") and (falls_far_short(trial) or not is_full):
         counters = listed(list(trial.upstream_losses))
         return Limit("before_capture", f"{100 * upstream_share(trial):.2g}% of the packets were lost in {counters}")
     disk = known(trial, "disk_wait_percent")
@@ -149,15 +149,17 @@ def _idle_worker(trial: Trial, needed: int | None) -> Limit:
         f"{lost} while the busiest thread was {100 * busy_share(trial):.0f}% busy",
         known(trial, "ring_packets"),
     )
-    if "loss" not in trial.shortfalls:
-        return Limit("cpu", f"{evidence} on average, and at times fully")
-    if not ring:
-        return Limit("bursts", evidence)
     pps = known(trial, "achieved_pps") or served_pps(trial)
-    if loses_steadily(trial) and ring >= RING_S * pps:
+    is_roomy = ring >= RING_S * pps or "loss" not in trial.shortfalls
+    if falls_far_short(trial) and is_roomy and busy_share(trial) < MOSTLY_BUSY:
         return Limit("waiting", evidence)
-    advice = f"a ring-size of {needed or advised_ring(trial, pps)} should do"
-    return Limit("bursts", f"{evidence}. Each ring holds {number(ring)} packets, and {advice}")
+    if "loss" not in trial.shortfalls or (falls_far_short(trial) and is_roomy):
+        return Limit("cpu", f"{evidence} on average, and at times fully")
+    if ring:
+        advice = f"a ring-size of {needed or advised_ring(trial, pps)} should do"
+        evidence += f". Each ring holds {number(ring)} packets, and {advice}"
+    # Only a larger ring can tell the two apart.
+    return Limit("bursts", evidence + ", unless the workers wait on a lock" * falls_far_short(trial))
 
 
 def _stages(trial: Trial) -> list[str]:

@@ -6,8 +6,8 @@ from .record import Trial
 
 # A thread that is busy for this share of the time has none to spare.
 SATURATED = 0.97
-# Bursts rarely cost this share of the packets, so such loss shows an overload even where no thread is busy.
-HEAVY_LOSS, HEAVY_UPSTREAM_LOSS = 0.1, 0.02
+# Bursts rarely cost this share of the rate, so it shows an overload even where no thread is busy.
+LARGE_SHORTFALL = 0.08
 
 
 def known(trial: Trial, measure: str) -> float:
@@ -30,19 +30,20 @@ def upstream_share(trial: Trial) -> float:
     return known(trial, "lost_upstream") / max(known(trial, "sent"), 1)
 
 
-def loses_steadily(trial: Trial) -> bool:
-    return upstream_share(trial) >= HEAVY_UPSTREAM_LOSS or known(trial, "loss_percent") >= 100 * HEAVY_LOSS
+def falls_far_short(trial: Trial) -> bool:
+    """Whether it served clearly less than was sent, by loss or by a long drain."""
+    return served_pps(trial) < (1 - LARGE_SHORTFALL) * known(trial, "achieved_pps")
 
 
 def is_overloaded(trial: Trial) -> bool:
     """Whether the backlog grew: into the drain with a large ring, and into loss with a small one."""
     falls_behind = bool({"loss", "backlog"}.intersection(trial.shortfalls))
-    return falls_behind and (busy_share(trial) >= SATURATED or loses_steadily(trial))
+    return falls_behind and (busy_share(trial) >= SATURATED or falls_far_short(trial))
 
 
 def capacity_pps(trial: Trial) -> float:
     """The rate at which the first thread would have no time left. It is too low unless the trial was overloaded."""
-    rates = [served_pps(trial) / (1 if loses_steadily(trial) else max(busy_share(trial), 0.001))]
+    rates = [served_pps(trial) / (1 if falls_far_short(trial) else max(busy_share(trial), 0.001))]
     # One thread may be overloaded while the others still serve all of their packets.
     arrived_pps = known(trial, "sent") * (1 - upstream_share(trial)) / _seconds(trial)
     for thread in trial.threads:

@@ -60,7 +60,7 @@ def test_an_unfinished_search_has_no_rate(tmp_path, kept):
         ([Sensor(40_000)], 1),
         ([Sensor(10)], 1),
         ([Sensor(45_000)], 3),
-        ([Sensor(50_000, bursts=0.8)], 0),
+        ([Sensor(50_000, bursts=0.8)], 3),
         ([Sensor(50_000, bursts=0.3)], 1),
         ([Sensor(80_000, skipped=0.5)], 1),
         ([Sensor(40_000), Sensor(42_000), Sensor(52_000)], 3),
@@ -84,3 +84,10 @@ def test_a_search_is_not_compared_with_a_sweep(tmp_path):
     (folders[1] / "sweep.json").write_text('{"format": 1}')
     with pytest.raises(suribench.InputError, match="same kind of run"):
         suribench.compare(*folders)
+
+
+def test_where_bursts_limit_both_searches_only_the_bounds_show_a_change(tmp_path):
+    first, *others = [
+        searched(tmp_path / str(share), plain=[Sensor(50_000, bursts=share)]) for share in (0.8, 0.6, 0.2)
+    ]
+    assert [suribench.compare(first, other).outcome for other in others] == [0, 1]

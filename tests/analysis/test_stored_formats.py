@@ -12,6 +12,7 @@ from ansible_collections.suribench.lab.analysis.suribench.store import read_swee
 from ansible_collections.suribench.lab.plugins.plugin_utils.matrix.factors import cell_id, complete
 
 FORMAT_1 = Path(__file__).with_name("format-1")
+SEARCH = Path(__file__).with_name("format-1-search")
 
 
 def rows(path):
@@ -24,6 +25,14 @@ def test_format_1_gives_every_figure_that_its_release_gave(tmp_path):
     assert len(rows(tmp_path / "trials.csv")) == 24
     for then, now in zip(rows(FORMAT_1 / "summary.csv"), rows(tmp_path / "summary.csv"), strict=True):
         assert then.items() <= now.items()
+
+
+def test_a_stored_search_keeps_its_figures_and_has_no_capacity(tmp_path):
+    assert "takes 17,663 packets/s" in summarize(SEARCH, tmp_path)
+    ((then,), (now,)) = rows(SEARCH / "summary.csv"), rows(tmp_path / "summary.csv")
+    assert then.items() <= now.items() and now["capacity_pps"] == now["capacity_limit"] == ""
+    assert len(rows(tmp_path / "trials.csv")) == 7
+    assert compare(SEARCH, SEARCH).outcome == 0
 
 
 @pytest.mark.parametrize("cell", read_sweep(FORMAT_1)["cells"], ids=lambda cell: cell["id"])

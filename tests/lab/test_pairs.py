@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from labs import ROOT, Lab, Run, wait_for
+from labs import ROOT, Lab, Run, table, wait_for
 
 pytestmark = [pytest.mark.big_lab, pytest.mark.shares_machine]
 
@@ -44,6 +44,17 @@ def test_two_senders_feed_one_receiver(big_lab, tmp_path):
     (row,) = run.valid(sent=8000, decoded=8000, unaccounted=0, foreign=0)
     assert row["sender"] == "sender, sender3"
     assert list(run.sweep["provenance"]["hosts"]) == ["receiver", "sender", "sender3"]
+
+
+def test_two_pairs_share_the_cells_of_a_search(big_lab, tmp_path):
+    search = "search: {min_pps: 1k, max_pps: 1k, resolution: 20%, probe_s: 1}"
+    (tmp_path / "matrix.yml").write_text(
+        f"{search}\nmatrix: {{capture_threads: [1, 2], config.af-packet.ring-size: 5k}}"
+    )
+    run = big_lab.play("playbooks/search.yml", matrix=tmp_path / "matrix.yml", results=tmp_path / "results").succeeded()
+    pairs = {(row["capture_threads"], row["receiver"]) for row in run.valid()}
+    assert len(pairs) == 2 and {receiver for __, receiver in pairs} == set(RECEIVERS)
+    assert [cell["zero_loss_pps"] for cell in table(run.results / "summary.csv")] == [1000, 1000]
 
 
 def test_a_pair_that_dies_hands_its_trials_to_the_other(big_lab, tmp_path):

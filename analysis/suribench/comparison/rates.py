@@ -23,8 +23,8 @@ def rate_rows(name: str, baseline: Cell, candidate: Cell, effect: SmallestEffect
         counts, verdict = (len(before.settled), len(after.settled), nan), _verdict(before, after, share)
         if goal == CAPACITY:
             knows_capacity = verdict != "too few trials"
-        elif verdict == "too few trials" and knows_capacity and before.pps and after.pps:
-            # The other rates are partly chance, so it takes their bounds to show a change.
+        elif verdict == "too few trials" and knows_capacity and _is_chance(before) and _is_chance(after):
+            # Loss in bursts is partly chance, so it takes their bounds to show a change.
             verdict = "within noise"
         yield name, f"{goal}_pps", before.pps or nan, after.pps or nan, *counts, verdict
         seen, sees = before.inspected_percent, after.inspected_percent
@@ -32,6 +32,11 @@ def rate_rows(name: str, baseline: Cell, candidate: Cell, effect: SmallestEffect
             # A higher rate is no gain if the engine reached it by inspecting less.
             verdict = "regression" if sees < seen * (1 - share) else "better" if seen < sees * (1 - share) else "same"
             yield name, INSPECTED, seen, sees, *counts, verdict
+
+
+def _is_chance(found: Rate) -> bool:
+    """Whether bursts limit the loss-free rate. No probes are sent just for the rate with some loss."""
+    return bool(found.pps and (found.goal != ZERO_LOSS or found.advised_ring))
 
 
 def _verdict(before: Rate, after: Rate, share: float) -> str:

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from ..limits import Limit, advised_ring, name_limit
 from ..record import Trial
-from ..saturation import capacity_pps, is_overloaded, known, served_pps
+from ..saturation import SATURATED, busy_share, capacity_pps, is_overloaded, known, served_pps
 from .probes import CAPACITY, FULL, PARTIAL_LOSS, PILOT, ZERO_LOSS, Bounds, Search, rate
 
 # An overloaded probe measures the capacity best if it lost between these percentages, or else left a backlog. With
@@ -47,16 +47,21 @@ class MeasuredSearch(Search):
         return _fastest([p for p in self.deciding if not self.too_much or rate(p) < rate(self.too_much)])
 
     @cached_property
+    def _whole(self) -> list[Trial]:
+        """The probes whose packets took their usual work."""
+        return [p for p in self.deciding if not is_blind(p) and known(p, "loss_percent") <= MEASURING_LOSS[1]]
+
+    @cached_property
     def measuring(self) -> list[Trial]:
         """The probes that measured the capacity, unless the engine turns blind at a lower rate.
 
         Only an overload does: a worker with time to spare spends much of it on falling asleep and waking.
         """
-        sighted = [probe for probe in self.deciding if not is_blind(probe)]
-        found = [
-            probe for probe in sighted if is_overloaded(probe) and known(probe, "loss_percent") <= MEASURING_LOSS[1]
-        ]
-        found = [probe for probe in found if _is_behind(probe)] or found
+        found = [probe for probe in self._whole if is_overloaded(probe)]
+        saturated = [probe for probe in found if busy_share(probe) >= SATURATED]
+        # With idle threads, a slower probe that also fell short says nothing of the most that can be served.
+        fastest = sorted(found, key=served_pps)[-1:]
+        found = [probe for probe in saturated if _is_behind(probe)] or saturated or fastest
         highest = max(map(capacity_pps, found), default=0)
         return [] if any(is_blind(probe) and rate(probe) <= highest for probe in self.deciding) else found
 
@@ -105,19 +110,17 @@ class MeasuredSearch(Search):
         noise = max(LEAST_NOISE, self.unsteadiness)
         if self.measuring:
             closest = min(self.measuring, key=rate)
-            reached = [served_pps(probe) for probe in self.deciding if not probe.shortfalls or had_bursts(probe)]
+            reached = [served_pps(probe) for probe in self._whole if probe not in self.measuring]
             pps = _rounded(max([fmean(map(capacity_pps, self.measuring)), *reached]))
             # No rate that has passed can lie above it.
             pps = max([pps, *(rate(probe) for probe in self.deciding if not self.faults(probe, PARTIAL_LOSS))])
             return _limited(Bounds(closest, failed, pps, pps, pps, noise, settled=True), name_limit(closest))
+        # What the engine served, since a sensor with idle threads may still lose packets.
+        most = passed and (round(served_pps(passed)) if self.faults(passed, PARTIAL_LOSS) else rate(passed))
         if failed and rate(failed) <= (rate(passed) * (1 + resolution) + 1 if passed else self.settings.min_pps):
-            # What the engine served, since a sensor with idle threads may still lose packets.
-            pps = passed and (
-                round(served_pps(passed)) if "loss" in self.faults(passed, PARTIAL_LOSS) else rate(passed)
-            )
             noise = LEAST_NOISE if is_blind(failed) else noise
-            return _limited(Bounds(passed, failed, pps, pps, rate(failed), noise, settled=True), name_limit(failed))
-        return self.capped(passed) if passed and rate(passed) >= self.top else Bounds()
+            return _limited(Bounds(passed, failed, most, most, rate(failed), noise, settled=True), name_limit(failed))
+        return replace(self.capped(passed), pps=most, low=most) if passed and rate(passed) >= self.top else Bounds()
 
     def _without_loss(self, goal: str) -> Bounds:
         capacity, (passed, failed) = self._capacity, self.bracket(goal)

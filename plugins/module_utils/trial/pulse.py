@@ -67,11 +67,11 @@ class _DiskWaits:
     """Looks at one packet thread in each beat, so that its cost does not grow with their number."""
 
     def __init__(self, pid: int) -> None:
-        files = [f"/proc/{pid}/task/{thread}/stat" for thread in packet_threads(pid)]
-        self._files, self._round_s = itertools.cycle(files), len(files) * BEAT_S
+        self._files = itertools.cycle([f"/proc/{pid}/task/{thread}/stat" for thread in packet_threads(pid)])
 
     def find(self, now: float) -> tuple[float, float] | None:
-        return (now - self._round_s, now) if self._round_s and stat_fields(next(self._files))[1] == "D" else None
+        file = next(self._files, None)
+        return (now - BEAT_S, now) if file and stat_fields(file)[1] == "D" else None
 
 
 def _beat(log: Path, subject: int, is_engine: bool) -> None:

@@ -109,7 +109,7 @@ def read_stalls(folder: Path, host: str) -> list[Spell]:
 
 
 def disk_wait_percent(folder: Path, window: Window) -> float:
-    """The packet threads take turns at a log, so their waits are added up."""
+    """The mean of the packet threads."""
     waits = (spell for spell in _pulse_log(folder, "receiver") if spell.name == DISK)
     seconds = sum(wait.within(window.began, window.began + window.seconds) for wait in waits)
     return round(min(100, 100 * seconds / window.seconds), 1)

@@ -103,6 +103,41 @@ def test_loss_before_capture_sets_the_capacity_of_idle_workers():
     assert (most.pps, most.limit.kind) == (pytest.approx(60_000, rel=0.03), "softirq")
 
 
+def sleep_on_a_lock(trial):
+    trial.threads, trial.measures["busiest_percent"] = [], 0.7 * trial.measures["busiest_percent"]
+
+
+@pytest.mark.parametrize(("ring", "limit"), [(10**6, "waiting"), (2048, "bursts")])
+@pytest.mark.parametrize("ceiling", [160_000, 10**6])
+def test_a_sensor_whose_threads_never_fill_has_a_capacity_too(ring, limit, ceiling):
+    most = found(Altered(100_000, sleep_on_a_lock, ring=ring, ceiling=ceiling), CAPACITY)
+    assert (most.pps, most.at_least, most.limit.kind) == (pytest.approx(100_000, rel=0.01), False, limit)
+    assert limit == "waiting" or "lock" in most.limit.evidence
+
+
+def test_a_lower_bound_is_what_was_served_and_not_what_was_sent():
+    most = found(Altered(100_000, sleep_on_a_lock), CAPACITY, max_pps=105_000)
+    assert most.pps == pytest.approx(100_000, rel=0.01)
+
+
+@pytest.mark.parametrize(("share", "above"), [(0.03, 0), (0.12, 30_000)])
+def test_steady_loss_in_slow_probes_does_not_lower_the_capacity(share, above):
+    def lose(trial):
+        if rate(trial) > above and trial.measures["loss_percent"] < 100 * share:
+            lost = share * trial.measures["sent"]
+            trial.measures.update(decoded=trial.measures["sent"] - lost, dropped=lost, loss_percent=100 * share)
+            trial.threads, trial.shortfalls = [], ["loss"]
+
+    assert 85_000 < found(Altered(100_000, lose), CAPACITY).pps <= 100_000
+
+
+@pytest.mark.parametrize("earlier_top", [50_000, 90_000, 99_000])
+def test_a_pass_just_below_the_capacity_is_followed_by_no_probe_above_it(earlier_top):
+    done = run_search(Sensor(100_000), replace(SETTINGS, max_pps=earlier_top)).probes
+    more = run_search(Sensor(100_000), probes=done).probes[len(done) :]
+    assert sum(rate(probe) > 100_000 for probe in more) == 1
+
+
 @pytest.mark.parametrize("goal", GOALS)
 def test_the_answer_is_at_least_where_something_else_tops_out(goal):
     by_sender, by_range = found(Sensor(10**6, ceiling=100_000), goal), found(Sensor(10**6), goal, max_pps=20_000)
@@ -124,8 +159,10 @@ def test_a_sender_that_slows_beside_the_engine_lowers_the_top():
 
 def test_the_sender_is_not_blamed_for_a_ceiling_that_shared_the_machine():
     shared = Sensor(1, ceiling=50_000).probe(CEILING, 0, 1)
-    shared.probe["beside_start"] = True
-    assert run_search(Sensor(100_000), probes=[shared]).bounds(CAPACITY).pps == pytest.approx(100_000, rel=0.01)
+    shared.probe["beside_start"], shared.measures["lost_time_s"] = True, 0.4
+    assert run_search(Sensor(100_000, bursts=0.3), probes=[shared]).bounds(CAPACITY).pps == pytest.approx(
+        100_000, rel=0.01
+    )
     assert kinds(run_search(Sensor(20_000), probes=[shared])).count(CEILING) == 1
 
 
@@ -184,7 +221,7 @@ def test_a_wider_range_or_longer_probes_continue_a_finished_search():
 @pytest.mark.parametrize("resolution", [0.005, 0.02, 0.2])
 @pytest.mark.parametrize("noise", [0.02, 0.15])
 def test_a_noisy_search_ends_with_rates_that_no_probe_contradicts(resolution, noise):
-    for seed in range(60):
+    for seed in range(150):
         dice = random.Random(seed)
         ring, bursts = dice.choice([2048, 10**6]), min(1, dice.uniform(0.3, 1.3))
         sensor = Sensor(10 ** dice.uniform(3, 5.5), ring=ring, bursts=bursts, noise=noise, dice=dice)
