@@ -38,7 +38,8 @@ def copy_modules(source: Path, target: Path) -> None:
         for module in source.glob(OUR_MODULES):
             if not module.name.endswith(UNFINISHED) and not (target / module.name).exists():
                 target.mkdir(mode=0o700, parents=True, exist_ok=True)
-                shutil.copy(module, target / f".{os.getpid()}").replace(target / module.name)
+                shutil.copy(module, partial := target / f".{os.getpid()}")
+                partial.replace(target / module.name)
 
 
 def _kept_modules() -> Path:

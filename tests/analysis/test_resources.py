@@ -48,7 +48,9 @@ def test_a_guest_whose_clock_is_off_and_fast_lands_on_the_receivers_axis():
 def test_each_thread_keeps_its_own_cpu_on_an_interface_with_a_long_name(logged, in_kernel):
     samples = window([0, 1], [0, 1])
     for sample, ticks in zip(samples.samples, ([0, 0], [90, 10]), strict=True):
-        sample["processes"][0]["threads"] = {str(n): {"name": in_kernel[n], "ticks": ticks[n]} for n in range(2)}
+        sample["processes"][0]["threads"] = {
+            str(n): {"name": in_kernel[n], "ticks": ticks[n], "waited_s": 0} for n in range(2)
+        }
     trial = Trial("x", {}, threads=[Thread(logged[0], 900), Thread(logged[1], 100)])
     resources.add_receiver(trial, samples, None, shared_kernel=True)
     assert trial.threads == [Thread(logged[0], 900, 90), Thread(logged[1], 100, 10)]

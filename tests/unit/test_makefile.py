@@ -31,7 +31,9 @@ def make(tmp_path):
             (programs / name).write_text(f"#!{script}\n")
             (programs / name).chmod(0o755)
         environment = {"PATH": os.fspath(programs)}
-        done = subprocess.run(["make", *arguments], cwd=tmp_path, env=environment, check=False, capture_output=True)
+        done = subprocess.run(
+            ["make", "PYTHON=python3", *arguments], cwd=tmp_path, env=environment, check=False, capture_output=True
+        )
         return done.returncode, done.stdout.decode()
 
     return make

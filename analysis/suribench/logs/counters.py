@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from ..record import Series, Thread
 from .eve import read_eve
@@ -136,7 +137,7 @@ def read_counters(path: Path | str) -> Counters:
 
 
 def _since(thread: Thread, earlier: Thread) -> Thread:
-    counts = {name: count for name, count in vars(thread).items() if isinstance(count, int)}
+    counts: dict[str, Any] = {name: count for name, count in vars(thread).items() if isinstance(count, int)}
     return replace(thread, **{name: count - (getattr(earlier, name) or 0) for name, count in counts.items()})
 
 

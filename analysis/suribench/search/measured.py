@@ -116,7 +116,7 @@ class MeasuredSearch(Search):
             pps = max([pps, *(rate(probe) for probe in self.deciding if not self.faults(probe, PARTIAL_LOSS))])
             return _limited(Bounds(closest, failed, pps, pps, pps, noise, settled=True), name_limit(closest))
         # What the engine served, since a sensor with idle threads may still lose packets.
-        most = passed and (round(served_pps(passed)) if self.faults(passed, PARTIAL_LOSS) else rate(passed))
+        most = round(served_pps(passed)) if passed and self.faults(passed, PARTIAL_LOSS) else _rate(passed)
         if failed and rate(failed) <= (rate(passed) * (1 + resolution) + 1 if passed else self.settings.min_pps):
             noise = LEAST_NOISE if is_blind(failed) else noise
             return _limited(Bounds(passed, failed, most, most, rate(failed), noise, settled=True), name_limit(failed))
@@ -128,7 +128,7 @@ class MeasuredSearch(Search):
             return Bounds()
         if passed and not failed and rate(passed) >= self.top:
             return self.capped(passed)
-        pps, high = passed and rate(passed), min(filter(None, (failed and rate(failed), capacity.high)), default=None)
+        pps, high = _rate(passed), min(filter(None, (_rate(failed), capacity.high)), default=None)
         found = Bounds(passed, failed, pps, pps, high, capacity.noise, settled=True)
         if failed and had_bursts(failed):
             return _limited(replace(found, noise=max(found.noise, BURST_NOISE)), name_limit(failed, self.advised_ring))
@@ -144,7 +144,7 @@ class MeasuredSearch(Search):
 
     def upper(self, failed: Trial | None) -> int:
         """The rate below which the loss-free one must lie."""
-        return min(filter(None, (failed and rate(failed), self._capacity.pps)), default=self.top)
+        return min(filter(None, (_rate(failed), self._capacity.pps)), default=self.top)
 
 
 def lacked_memory(probe: Trial) -> bool:
@@ -163,6 +163,10 @@ def had_bursts(probe: Trial) -> bool:
 
 def _is_behind(probe: Trial) -> bool:
     return "backlog" in probe.shortfalls or known(probe, "loss_percent") >= MEASURING_LOSS[0]
+
+
+def _rate(probe: Trial | None) -> int | None:
+    return rate(probe) if probe else None
 
 
 def _fastest(probes: list[Trial]) -> Trial | None:

@@ -48,9 +48,10 @@ class Sampler:
             return []
         starts = function_starts(f"/proc/self/fd/{self._program}")
         places: Counter[tuple[str, str]] = Counter()
-        code = [(*(int(end, 16) for end in row[0].split("-")), row) for row in self._maps if "x" in row[1]]
+        code = [row for row in self._maps if "x" in row[1]]
+        spans = [range(*(int(end, 16) for end in row[0].split("-"))) for row in code]
         for address, count in addresses.items():
-            start, row = next(((start, row) for start, end, row in code if start <= address < end), (0, []))
+            start, row = next(((span.start, row) for span, row in zip(spans, code) if address in span), (0, []))
             library, function = "kernel" if not address else Path("".join(row[5:])).name, ""
             if row[5:] == [self._name] and (index := bisect_right(starts, (address - start + int(row[2], 16), "~"))):
                 function = starts[index - 1][1]

@@ -20,12 +20,12 @@ HOSTVARS = {"a": {"sender": "s"}, "b": {"sender": ["t", "u"]}, "c": {"sender": "
 
 
 def test_every_receiver_takes_part_unless_some_are_named():
-    assert choose_pairs(["a", "b"], [], HOSTVARS, only_one=False) == {"a": ["s"], "b": ["t", "u"]}
-    assert list(choose_pairs(["a", "b", "c"], ["c, b"], HOSTVARS, only_one=False)) == ["b", "c"]
+    assert choose_pairs(["a", "b"], [], HOSTVARS) == {"a": ["s"], "b": ["t", "u"]}
+    assert list(choose_pairs(["a", "b", "c"], ["c, b"], HOSTVARS)) == ["b", "c"]
     with pytest.raises(InputError, match="s is named twice"):
-        choose_pairs(["a", "b", "c"], [], HOSTVARS, only_one=False)
+        choose_pairs(["a", "b", "c"], [], HOSTVARS)
     with pytest.raises(InputError, match="no receiver 'd'"):
-        choose_pairs(["a"], ["d"], HOSTVARS, only_one=False)
+        choose_pairs(["a"], ["d"], HOSTVARS)
 
 
 @pytest.mark.parametrize(
