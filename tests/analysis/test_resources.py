@@ -53,7 +53,7 @@ def test_each_thread_keeps_its_own_cpu_on_an_interface_with_a_long_name(logged, 
         }
     trial = Trial("x", {}, threads=[Thread(logged[0], 900), Thread(logged[1], 100)])
     resources.add_receiver(trial, samples, None, shared_kernel=True)
-    assert trial.threads == [Thread(logged[0], 900, 90), Thread(logged[1], 100, 10)]
+    assert trial.threads == [Thread(logged[0], 900, 90, busy_percent=90), Thread(logged[1], 100, 10, busy_percent=10)]
 
 
 def test_a_containers_cost_is_the_engines_and_the_runtimes():
