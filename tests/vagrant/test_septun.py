@@ -12,16 +12,19 @@ QUEUE_IRQ = f"irq=$(grep {DEVICE}-input.0 /proc/interrupts | cut -d: -f1 | tr -d
 AFFINITY = f"{QUEUE_IRQ}; cat /proc/irq/$irq/smp_affinity_list"
 
 
+@pytest.mark.shares_machine
 def test_provisioning_tunes_a_bare_host_and_reboots_it(lab, as_found, provisioned):
     assert "audit=0" not in as_found["command line"]
     assert "audit=0" in lab.ssh(lab.receiver, "cat /proc/cmdline").split()
     assert lab.ssh(lab.receiver, KEY) == ":".join(["6d:5a"] * 20)
 
 
+@pytest.mark.shares_machine
 def test_after_a_reboot_nothing_has_drifted(lab, provisioned):
     assert re.search(r"rss_key.*6d:5a", lab.play("playbooks/check.yml").succeeded().output)
 
 
+@pytest.mark.shares_machine
 def test_a_broken_key_and_irq_are_named_and_they_alone_are_mended(lab, provisioned):
     wanted = lab.ssh(lab.receiver, f"{KEY}; {AFFINITY}")
     key = ":".join(f"{byte:02x}" for byte in range(40))
