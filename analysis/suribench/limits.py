@@ -72,7 +72,7 @@ KINDS = {
 }
 # What to try where a stage takes the most time.
 FOR_STAGE = {
-    "detection": "fewer or cheaper rules, and Hyperscan as `mpm-algo`",
+    "detection": "fewer or cheaper rules",
     "application layer": "lower body limits, and no parsers that you do not need",
     "streams": "a lower `stream.reassembly.depth` with `stream.bypass`",
     "output": "fewer event types in the logs",
@@ -143,18 +143,16 @@ def _full_worker(trial: Trial) -> Limit:
     return Limit("cpu", evidence)
 
 
-def _idle_worker(trial: Trial, needed: int | None) -> Limit:
-    lost = f"{known(trial, 'loss_percent'):.2g}% lost" if "loss" in trial.shortfalls else "a backlog"
-    evidence, ring = (
-        f"{lost} while the busiest thread was {100 * busy_share(trial):.0f}% busy",
-        known(trial, "ring_packets"),
-    )
+def _idle_worker(trial: Trial, needed: int | None) -> Limit | None:
+    has_lost, busy, ring = "loss" in trial.shortfalls, busy_share(trial), known(trial, "ring_packets")
+    lost = f"{known(trial, 'loss_percent'):.2g}% lost" if has_lost else "a backlog"
+    evidence = f"{lost} while the busiest thread was {busy:.0%} busy"
     pps = known(trial, "achieved_pps") or served_pps(trial)
-    is_roomy = ring >= RING_S * pps or "loss" not in trial.shortfalls
-    if falls_far_short(trial) and is_roomy and busy_share(trial) < MOSTLY_BUSY:
-        return Limit("waiting", evidence)
-    if "loss" not in trial.shortfalls or (falls_far_short(trial) and is_roomy):
-        return Limit("cpu", f"{evidence} on average, and at times fully")
+    if not has_lost or (falls_far_short(trial) and ring >= RING_S * pps):
+        if busy >= MOSTLY_BUSY:
+            return Limit("cpu", f"{evidence} on average, and at times fully")
+        # A short backlog behind idle threads may have any cause.
+        return Limit("waiting", evidence) if falls_far_short(trial) else None
     if ring:
         advice = f"a ring-size of {needed or advised_ring(trial, pps)} should do"
         evidence += f". Each ring holds {number(ring)} packets, and {advice}"

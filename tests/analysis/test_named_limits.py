@@ -67,6 +67,12 @@ def test_the_causes_are_told_apart(trial, kind):
     assert name_limit(trial).kind == kind
 
 
+def test_a_short_backlog_behind_idle_threads_blames_nothing():
+    trial = Sensor(20_000).probe("full", 2000, 10)
+    trial.shortfalls, trial.measures["drain_s"] = ["backlog"], 0.3
+    assert name_limit(trial) is None
+
+
 def test_a_sweep_that_loses_packets_has_the_limit_and_a_next_step(tmp_path):
     kept_up = Sensor(20_000).probe("full", 5000, 10)
     kept_up.probe = {}
