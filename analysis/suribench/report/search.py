@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ..cells.cell import Cell, inspected_percent
 from ..cells.rates import Rate, bits_text
 from ..experiment import Experiment
-from ..saturation import busy_share, capacity_pps
+from ..saturation import busy_share, served_pps
 from ..search.probes import CAPACITY, CEILING, FULL, PARTIAL_LOSS, PILOT, ZERO_LOSS, rate
 from ..text import number
 from .plot import Figure, View, line_style, on_panel, panel_layout
@@ -37,7 +37,7 @@ def search_section(experiment: Experiment) -> Section:
         "Probes",
         [row for cell in cells for row in _probe_rows(experiment, cell)],
         "In the order in which they ran. Busy is the share of the time in which the busiest thread ran, or waited for "
-        "a CPU or the disk. Capacity is the rate at which it would be fully busy, by this probe alone.",
+        "a CPU or the disk. Served is the rate at which Suricata took packets, until it had worked off its backlog.",
         text_columns=("Cell", "Kind", "Outcome"),
     )
     views = [_view(experiment.label(cell), cell) for cell in cells if any(s.evidence for s in cell.searches)]
@@ -98,7 +98,7 @@ def _probe_rows(experiment: Experiment, cell: Cell) -> Iterator[Row]:
                 "Inspected": Entry(_percent(inspected_percent(probe))),
                 "CPU": Entry(_percent(known("cpu_percent"))),
                 "Busy": Entry(f"{busy_share(probe):.0%}" if is_measured else ""),
-                "Capacity": Entry(number(round(capacity_pps(probe))) if is_measured else ""),
+                "Served": Entry(number(round(served_pps(probe))) if is_measured else ""),
                 "Outcome": outcome,
             }
 
