@@ -91,3 +91,11 @@ def test_where_bursts_limit_both_searches_only_the_bounds_show_a_change(tmp_path
         searched(tmp_path / str(share), plain=[Sensor(50_000, bursts=share)]) for share in (0.8, 0.6, 0.2)
     ]
     assert [suribench.compare(first, other).outcome for other in others] == [0, 1]
+
+
+def test_a_gap_that_no_ring_would_close_is_explained(tmp_path):
+    fast, slow = Sensor(50_000), Sensor(25_000)
+    begun = [fast.probe("ceiling", 0, 1), fast.probe("full", 55_000, 10, 2), fast.probe("pilot", 1000, 1, 3)]
+    begun += [slow.probe("full", 26_000, 10, 4), slow.probe("full", 25_000, 10, 5)]
+    text = " ".join(suribench.summarize(store_searches(tmp_path, {"plain": [run_search(slow, probes=begun)]})).split())
+    assert "spells in which it was slower" in text and "ring-size" not in text

@@ -11,6 +11,7 @@ from ..cells.factors import label, levels
 from ..cells.ranking import OPEN, Standing, falls_short
 from ..cells.rates import Rate, best_rate
 from ..experiment import Experiment
+from ..search.measured import BURST_NOISE
 from ..search.probes import CAPACITY, ZERO_LOSS
 from ..text import counted, listed, number
 
@@ -83,12 +84,22 @@ def _rates(experiment: Experiment) -> Iterator[str]:
                 times = f" It detects less than {experiment.label(rival)}: {changes_text(misses(cell, rival))}."
             crashes = f" But it {cell.shortfall_text} probes." if cell.has_crashed else ""
             limit = f" The limit is {best.middle.why}{', and not Suricata' * best.middle.at_least}." * bool(best.limit)
-            ring = f" A ring-size of {found.advised_ring} should close the gap." if found.advised_ring else ""
-            yield f"{name} {_speeds(best, found)}.{crashes}{times}{limit}{ring}"
+            yield f"{name} {_speeds(best, found)}.{crashes}{times}{limit}{_gap(best, found)}"
         elif found.middle.failed:
             yield f"{name} is not loss-free even at the lowest rate: {found.middle.why}."
         else:
             yield f"{name} has no loss-free rate: min_pps is out of reach of {found.middle.why}."
+
+
+def _gap(best: Rate, loss_free: Rate) -> str:
+    """Why the loss-free rate lies well below the capacity."""
+    if loss_free.advised_ring:
+        return f" A ring-size of {loss_free.advised_ring} should close the gap."
+    if not loss_free.pps or loss_free.pps * (1 + BURST_NOISE) >= (best.pps or 0):
+        return ""
+    if loss_free.middle.why != best.middle.why:
+        return f" The loss-free rate is limited by {loss_free.middle.why}."
+    return " The gap comes from spells in which it was slower."
 
 
 def _speeds(best: Rate, loss_free: Rate) -> str:

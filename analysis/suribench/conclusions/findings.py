@@ -149,7 +149,8 @@ def thread_count(cell: Cell, __: Experiment) -> str | None:
     "cores, or lower the rate.",
 )
 def sender_bottleneck(cell: Cell, __: Experiment) -> str | None:
-    if cell.offline or any(limit.kind == "sender" for limit in limits_of(cell)):
+    # A search finds the sender's limit on purpose, and names it where it matters.
+    if cell.offline or cell.searches:
         return None
     named_rate = cell.factors.get("pps")
     missed = []
